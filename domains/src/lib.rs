@@ -1,0 +1,1 @@
+//! The Demesne world: entities, ops, domains, rulesets and the fixed step

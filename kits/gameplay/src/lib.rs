@@ -1,0 +1,1 @@
+//! Game machinery for Demesne that every genre wants

@@ -1,0 +1,1 @@
+//! The journal, saves and accounts of a Demesne world

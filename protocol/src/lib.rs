@@ -1,0 +1,1 @@
+//! The Demesne wire protocol: protobuf messages and gRPC services

@@ -1,0 +1,1 @@
+//! The Demesne server: clock, gRPC, logins and replication
