@@ -1,7 +1,26 @@
-//! Portable maths, collision, the character mover and the visibility broadphase of Demesne.
+#![doc = include_str!("../README.md")]
 
+mod aabb;
+mod collision;
+mod ground;
+mod heightfield;
 mod lookup;
+pub mod math;
+mod mover;
+pub mod quantise;
+mod scene;
+mod shape;
 pub mod visibility;
 
-pub use glam::{Quat, Vec2, Vec3};
+pub use aabb::Aabb;
+pub use collision::{Collision, Contact, Cylinder, Hit, SKIN};
+pub use glam::{DVec3, Quat, Vec2, Vec3};
+pub use ground::{Ground, Surface};
+pub use heightfield::{Heightfield, HeightfieldError};
 pub use lookup::Lookup;
+pub use mover::{Body, MoverSettings, MoverState, Stepped, step_mover};
+pub use scene::{Scene, StaticHandle, WalkerHandle};
+pub use shape::{Shape, ShapeError};
+
+/// The furthest from zero that any coordinate may be, in metres.
+pub const MAX_COORDINATE: f32 = 32768.0;

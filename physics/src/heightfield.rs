@@ -1,0 +1,235 @@
+//! Terrain as a grid of heights.
+
+use std::fmt;
+
+use glam::{DVec2, Vec2, Vec3};
+
+use crate::ground::{Facet, Surface};
+use crate::{Aabb, MAX_COORDINATE};
+
+/// Terrain: `columns` x `rows` heights, `cell_size` apart. Columns run along x and rows along z.
+///
+/// Each cell is the two flat triangles of [`Heightfield::CELL_TRIANGLES`].
+#[derive(Clone, PartialEq)]
+pub struct Heightfield {
+    columns: u32,
+    rows: u32,
+    cell_size: f32,
+    cells_per_metre: f64,
+    origin: Vec2,
+    heights: Vec<f32>,
+    bounds: Aabb,
+}
+
+/// Why samples do not make a [`Heightfield`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum HeightfieldError {
+    /// A side has too few or too many samples.
+    #[error(
+        "a heightfield has 2 to {} samples a side, not {columns} x {rows}",
+        Heightfield::MAX_SIDE
+    )]
+    Size {
+        /// The samples along x.
+        columns: u32,
+        /// The samples along z.
+        rows: u32,
+    },
+    /// The number of heights is not `columns` x `rows`.
+    #[error("the heightfield needs {expected} heights, but has {found}")]
+    HeightCount {
+        /// `columns` x `rows`.
+        expected: usize,
+        /// The number given.
+        found: usize,
+    },
+    /// The cell size is too small or not finite.
+    #[error("the cell size must be finite and at least {min} m, not {0}", min = Heightfield::MIN_CELL_SIZE)]
+    CellSize(f32),
+    /// An edge is not finite or lies beyond [`MAX_COORDINATE`].
+    #[error("the heightfield spans {from} to {to}, but must lie within {MAX_COORDINATE} m of zero")]
+    Extent {
+        /// The x and z of the first sample.
+        from: Vec2,
+        /// The x and z of the last sample.
+        to: Vec2,
+    },
+    /// A height is not finite or lies beyond [`MAX_COORDINATE`].
+    #[error(
+        "the height at column {column}, row {row} is {height}, but must be within {MAX_COORDINATE} m of zero"
+    )]
+    Height {
+        /// The sample's column.
+        column: u32,
+        /// The sample's row.
+        row: u32,
+        /// Its value.
+        height: f32,
+    },
+}
+
+impl Heightfield {
+    /// The most samples along a side.
+    pub const MAX_SIDE: u32 = 16385;
+    /// The least distance between samples, in metres.
+    pub const MIN_CELL_SIZE: f32 = 0.01;
+    /// The two triangles of a cell, split along (0,0)-(1,1), as `[column, row]` offsets from its
+    /// first sample. They wind anticlockwise seen from above.
+    pub const CELL_TRIANGLES: [[[u32; 2]; 3]; 2] =
+        [[[0, 0], [1, 1], [1, 0]], [[0, 0], [0, 1], [1, 1]]];
+
+    /// Terrain whose sample (0,0) is at the x and z of `origin`, and whose `heights` are indexed
+    /// by `row * columns + column`.
+    ///
+    /// # Errors
+    /// Unless each side has 2 to [`Self::MAX_SIDE`] samples, `cell_size` is at least
+    /// [`Self::MIN_CELL_SIZE`], and every sample is finite and within [`MAX_COORDINATE`].
+    pub fn new(
+        columns: u32,
+        rows: u32,
+        cell_size: f32,
+        origin: Vec2,
+        heights: Vec<f32>,
+    ) -> Result<Self, HeightfieldError> {
+        if ![columns, rows].iter().all(|side| (2..=Self::MAX_SIDE).contains(side)) {
+            return Err(HeightfieldError::Size { columns, rows });
+        }
+        let expected = columns as usize * rows as usize;
+        if heights.len() != expected {
+            return Err(HeightfieldError::HeightCount { expected, found: heights.len() });
+        }
+        if !(Self::MIN_CELL_SIZE..f32::INFINITY).contains(&cell_size) {
+            return Err(HeightfieldError::CellSize(cell_size));
+        }
+        let in_range = |value: &f32| value.abs() <= MAX_COORDINATE;
+        let far = origin + Vec2::new((columns - 1) as f32, (rows - 1) as f32) * cell_size;
+        if ![origin.x, origin.y, far.x, far.y].iter().all(in_range) {
+            return Err(HeightfieldError::Extent { from: origin, to: far });
+        }
+        if let Some(index) = heights.iter().position(|height| !in_range(height)) {
+            let (column, row) = (index as u32 % columns, index as u32 / columns);
+            return Err(HeightfieldError::Height { column, row, height: heights[index] });
+        }
+        let (low, high) = heights.iter().fold((heights[0], heights[0]), |(low, high), &height| {
+            (if height < low { height } else { low }, if height > high { height } else { high })
+        });
+        let bounds = Aabb::new(Vec3::new(origin.x, low, origin.y), Vec3::new(far.x, high, far.y));
+        let cells_per_metre = 1.0 / f64::from(cell_size);
+        Ok(Self { columns, rows, cell_size, cells_per_metre, origin, heights, bounds })
+    }
+
+    /// The number of samples along x.
+    pub fn columns(&self) -> u32 {
+        self.columns
+    }
+
+    /// The number of samples along z.
+    pub fn rows(&self) -> u32 {
+        self.rows
+    }
+
+    /// The distance between samples, in metres.
+    pub fn cell_size(&self) -> f32 {
+        self.cell_size
+    }
+
+    /// The x and z of sample (0,0).
+    pub fn origin(&self) -> Vec2 {
+        self.origin
+    }
+
+    /// The samples, indexed by `row * columns + column`.
+    pub fn heights(&self) -> &[f32] {
+        &self.heights
+    }
+
+    /// The least box around every sample.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// The height of the triangle at `x`, `z`, or `None` beyond the edges.
+    pub fn height(&self, x: f32, z: f32) -> Option<f32> {
+        self.covers(x, z).then(|| self.facet(Vec2::new(x, z).as_dvec2()).height as f32)
+    }
+
+    /// The height and normal of the triangle at `x`, `z`, or `None` beyond the edges.
+    pub fn surface(&self, x: f32, z: f32) -> Option<Surface> {
+        self.covers(x, z).then(|| self.facet(Vec2::new(x, z).as_dvec2()).surface())
+    }
+
+    fn covers(&self, x: f32, z: f32) -> bool {
+        self.bounds.contains(Vec3::new(x, self.bounds.min.y, z))
+    }
+
+    /// The plane of the ground at `place`. Beyond an edge, the edge's height carries on outwards.
+    #[inline]
+    pub(crate) fn facet(&self, place: DVec2) -> Facet {
+        let last = DVec2::new(f64::from(self.columns - 1), f64::from(self.rows - 1));
+        let cells = self.to_cells(place).max(DVec2::ZERO).min(last);
+        let column = (cells.x as u32).min(self.columns - 2);
+        let row = (cells.y as u32).min(self.rows - 2);
+        let within = cells - DVec2::new(f64::from(column), f64::from(row));
+
+        let first = (row * self.columns + column) as usize;
+        let sample = |offset: u32| f64::from(self.heights[first + offset as usize]);
+        let (near, far) = (sample(0), sample(self.columns + 1));
+        let rise = if within.x >= within.y {
+            DVec2::new(sample(1) - near, far - sample(1))
+        } else {
+            DVec2::new(far - sample(self.columns), sample(self.columns) - near)
+        };
+
+        let Aabb { min, max } = self.bounds;
+        let along = |rise: f64, at: f64, min: f32, max: f32| {
+            let inside = (f64::from(min)..=f64::from(max)).contains(&at);
+            if inside { rise * self.cells_per_metre } else { 0.0 }
+        };
+        Facet {
+            height: near + rise.dot(within),
+            gradient: DVec2::new(
+                along(rise.x, place.x, min.x, max.x),
+                along(rise.y, place.y, min.z, max.z),
+            ),
+        }
+    }
+
+    /// The fraction of `motion` from `start`, beyond `after`, at which the path next crosses the
+    /// edge of a triangle; 1 if it ends first.
+    #[inline]
+    pub(crate) fn next_edge(&self, start: DVec2, motion: DVec2, after: f64) -> f64 {
+        // Looking a little ahead steps over the edge that the path is standing on.
+        const AHEAD_CELLS: f64 = 1e-7;
+        let cells = self.to_cells(start + motion * after);
+        let rate = motion * self.cells_per_metre;
+        let mut next = 1.0;
+        for (at, rate) in
+            [(cells.x, rate.x), (cells.y, rate.y), (cells.x - cells.y, rate.x - rate.y)]
+        {
+            let (at, rate) = if rate < 0.0 { (-at, -rate) } else { (at, rate) };
+            let to_edge = f64::from(crate::math::floor(at + AHEAD_CELLS)) + 1.0 - at;
+            if to_edge < rate * (next - after) {
+                next = after + to_edge / rate;
+            }
+        }
+        next
+    }
+
+    #[inline]
+    fn to_cells(&self, place: DVec2) -> DVec2 {
+        (place - self.origin.as_dvec2()) * self.cells_per_metre
+    }
+}
+
+impl fmt::Debug for Heightfield {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Heightfield")
+            .field("columns", &self.columns)
+            .field("rows", &self.rows)
+            .field("cell_size", &self.cell_size)
+            .field("bounds", &self.bounds)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,113 @@
+//! Keeping walkers out of each other, when each knows only where the others started the tick.
+//!
+//! Walkers that are apart each keep to their own half of the gap between them, so they cannot meet
+//! whatever they both do. Walkers that overlap drift until they find room. They drift through
+//! others, because a ring of sleepers would otherwise shut them in for good.
+
+use std::ops::ControlFlow;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use smallvec::SmallVec;
+
+use crate::collision::SLACK;
+use crate::quantise::yaw_from_steps;
+use crate::{Collision, Cylinder, Hit, SKIN, math};
+
+/// The gap that walkers keep between them, in metres.
+const SPACING: f64 = 2.0 * SKIN;
+/// A walker with somewhere to go still respects the others in an overlap this shallow, in metres.
+const SHALLOW_OVERLAP: f64 = 0.05;
+/// The top speed at which an overlap is left, in m/s.
+const DRIFT_SPEED: f64 = 6.0;
+/// How much more a drifter heeds its own heading than the way out of its present overlap.
+const DRIFT_PERSISTENCE: f64 = 3.0;
+/// A walker in a pile looks no further than this many overlaps.
+const MAX_OVERLAPS: u32 = 8;
+
+/// What other walkers do to one step.
+#[derive(Default)]
+pub(super) struct Crowd {
+    /// Motion to add to the walker's wish.
+    pub(super) push: DVec2,
+    pub(super) fences: SmallVec<[Fence; 8]>,
+    drifting: bool,
+}
+
+impl Crowd {
+    /// Looks about `body`, which wants to move by `wish` and last moved at `velocity`.
+    #[inline]
+    pub(super) fn survey(
+        &mut self,
+        world: &impl Collision,
+        body: &Cylinder,
+        wish: DVec2,
+        velocity: DVec2,
+        dt: f64,
+    ) {
+        let reach = 2.0 * (wish.length() + SHALLOW_OVERLAP + SPACING);
+        let region = Cylinder { radius: body.radius + reach, ..*body }.swept_bounds(DVec3::ZERO);
+        let mut away = DVec2::ZERO;
+        let mut least_gap = f64::INFINITY;
+        let mut overlaps = 0;
+        world.visit_walkers(region, |other| {
+            let offset = body.feet - other.feet;
+            let distance = offset.xz().length();
+            let gap = distance - body.radius - other.radius;
+            if gap > reach || offset.y >= other.height || -offset.y >= body.height {
+                return ControlFlow::Continue(());
+            }
+            let normal = if distance > 0.0 { offset.xz() / distance } else { DVec2::ZERO };
+            let own_half = ((gap - SPACING) * 0.5).max(0.0);
+            self.fences.push(Fence { normal, limit: normal.dot(body.feet.xz()) - own_half });
+            away += normal * (SPACING - gap).max(0.0);
+            least_gap = least_gap.min(gap);
+            overlaps += u32::from(gap < 0.0);
+            if overlaps < MAX_OVERLAPS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+
+        // Rounding wears at the spacing of walkers on the move, so they mend it before it is gone.
+        let idle = wish == DVec2::ZERO;
+        if least_gap >= if idle { 0.0 } else { SPACING * 0.5 } {
+            return;
+        }
+        let mut heading = away.normalize_or_zero();
+        if idle {
+            heading += velocity.normalize_or_zero() * DRIFT_PERSISTENCE;
+        }
+        let heading = heading.try_normalize().unwrap_or_else(|| own_heading(world.walker_id()));
+        self.push = heading * (SPACING - least_gap).min(DRIFT_SPEED * dt);
+        self.drifting = idle;
+        if idle || least_gap < -SHALLOW_OVERLAP {
+            self.fences.clear();
+        }
+    }
+
+    /// Other ways for a drifter to try when a wall is in the way of its push.
+    #[inline]
+    pub(super) fn detours(&self) -> impl Iterator<Item = DVec2> {
+        let count = if self.drifting { 3 } else { 0 };
+        [self.push.perp(), -self.push.perp(), -self.push].into_iter().take(count)
+    }
+}
+
+/// Consecutive ids turn by the golden angle, which spreads any number of them evenly.
+fn own_heading(id: u64) -> DVec2 {
+    let steps = (id.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u16;
+    let (sin, cos) = math::sin_cos(yaw_from_steps(steps));
+    DVec2::new(f64::from(cos), f64::from(sin))
+}
+
+/// A line on the map that the feet may not cross in this step.
+pub(super) struct Fence {
+    normal: DVec2,
+    /// The least that the feet may measure along `normal`.
+    limit: f64,
+}
+
+impl Fence {
+    pub(super) fn sweep(&self, feet: DVec2, motion: DVec2) -> Option<Hit> {
+        let (room, closing) = (self.normal.dot(feet) - self.limit, -self.normal.dot(motion));
+        let normal = DVec3::new(self.normal.x, 0.0, self.normal.y);
+        (closing > SLACK && closing > room).then(|| Hit::new(room.max(0.0) / closing, normal))
+    }
+}

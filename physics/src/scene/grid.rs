@@ -1,0 +1,266 @@
+//! An index of boxes by their place on the map.
+//!
+//! Each box is linked into the one cell that holds its centre, on a level whose cells are at least
+//! as wide as the box. Cells come in tiles that exist only while something is in them, so memory
+//! follows the contents and the table of tiles stays small enough to grow without a hitch.
+
+use std::ops::ControlFlow;
+
+use glam::{IVec2, Vec2, Vec3Swizzles};
+
+use crate::{Aabb, Lookup, math};
+
+/// The width of a cell on the first level, in metres. Each level's are four times the last's.
+const FINEST_CELL: f32 = 4.0;
+/// The last level's cells are as wide as the world.
+const LEVELS: usize = 8;
+const TILE_SHIFT: i32 = 3;
+const TILE_SIDE: i32 = 1 << TILE_SHIFT;
+/// The end of a list.
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub(super) struct Grid<T> {
+    nodes: Vec<Node<T>>,
+    /// The first unused node; the rest follow by `next`.
+    free: u32,
+    levels: Vec<Level>,
+}
+
+#[derive(Clone, Debug)]
+struct Node<T> {
+    bounds: Aabb,
+    next: u32,
+    previous: u32,
+    item: Option<T>,
+}
+
+#[derive(Clone, Debug)]
+struct Level {
+    cells_per_metre: f32,
+    /// How far any box here has ever reached from its centre.
+    overhang: f32,
+    /// Keyed by (z, x), so that key order is the order in which a region is walked.
+    tiles: Lookup<(i32, i32), Box<Tile>>,
+}
+
+/// The first node of each cell.
+type Tile = [u32; (TILE_SIDE * TILE_SIDE) as usize];
+
+/// Something that a [`Grid`] holds.
+pub(super) trait Item {
+    /// Whether it is listed after `other` when they share a cell.
+    fn follows(&self, other: &Self) -> bool;
+}
+
+impl<T> Default for Grid<T> {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), free: NONE, levels: Vec::new() }
+    }
+}
+
+impl<T: Item> Grid<T> {
+    /// Adds `item`, and gives its slot, which may be one that an earlier item left.
+    pub(super) fn insert(&mut self, bounds: Aabb, item: T) -> u32 {
+        let node = Node { bounds, next: NONE, previous: NONE, item: Some(item) };
+        let slot = if self.free == NONE {
+            assert!(self.nodes.len() < NONE as usize, "the scene is full");
+            self.nodes.push(node);
+            self.nodes.len() as u32 - 1
+        } else {
+            let slot = self.free;
+            self.free = std::mem::replace(&mut self.nodes[slot as usize], node).next;
+            slot
+        };
+        self.link(slot);
+        slot
+    }
+
+    pub(super) fn remove(&mut self, slot: u32) {
+        self.nodes[slot as usize].item.take().expect(REMOVED);
+        self.unlink(slot);
+        self.nodes[slot as usize].next = std::mem::replace(&mut self.free, slot);
+    }
+
+    #[inline]
+    pub(super) fn relocate(&mut self, slot: u32, bounds: Aabb) {
+        let (old, level) = (self.nodes[slot as usize].bounds, level_of(&bounds));
+        let same_cell = level == level_of(&old) && {
+            let level = &mut self.levels[level];
+            level.overhang = level.overhang.max(overhang(&bounds));
+            level.cell(bounds.centre().xz()) == level.cell(old.centre().xz())
+        };
+        if !same_cell {
+            self.unlink(slot);
+        }
+        self.nodes[slot as usize].bounds = bounds;
+        if !same_cell {
+            self.link(slot);
+        }
+    }
+
+    #[inline]
+    pub(super) fn item(&self, slot: u32) -> &T {
+        self.nodes[slot as usize].item.as_ref().expect(REMOVED)
+    }
+
+    #[inline]
+    pub(super) fn item_mut(&mut self, slot: u32) -> &mut T {
+        self.nodes[slot as usize].item.as_mut().expect(REMOVED)
+    }
+
+    #[inline]
+    pub(super) fn bounds(&self, slot: u32) -> Aabb {
+        let node = &self.nodes[slot as usize];
+        assert!(node.item.is_some(), "{REMOVED}");
+        node.bounds
+    }
+
+    /// Visits the slots whose boxes meet `region`, looking at the first `max_per_cell` of each cell.
+    /// Apart from the order within a cell, the order depends only on the boxes.
+    #[inline]
+    pub(super) fn visit(
+        &self,
+        region: &Aabb,
+        max_per_cell: usize,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        for level in self.levels.iter().filter(|level| !level.tiles.is_empty()) {
+            level.visit_cells(region, |mut slot| {
+                for _ in 0..max_per_cell {
+                    let Some(node) = self.nodes.get(slot as usize) else { break };
+                    if node.bounds.intersects(region) {
+                        visit(slot)?;
+                    }
+                    slot = node.next;
+                }
+                ControlFlow::Continue(())
+            })?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn link(&mut self, slot: u32) {
+        let bounds = self.nodes[slot as usize].bounds;
+        let index = level_of(&bounds);
+        while self.levels.len() <= index {
+            let cells_per_metre = 1.0 / cell_width(self.levels.len());
+            self.levels.push(Level { cells_per_metre, overhang: 0.0, tiles: Lookup::default() });
+        }
+        let level = &mut self.levels[index];
+        level.overhang = level.overhang.max(overhang(&bounds));
+        let cell = level.cell(bounds.centre().xz());
+        let tile = level.tiles.get_or_insert_with(tile_key(cell), || Box::new([NONE; _]));
+        let first = &mut tile[index_in_tile(cell)];
+
+        let item = |slot: u32| self.nodes[slot as usize].item.as_ref().expect(REMOVED);
+        let (mut previous, mut next) = (NONE, *first);
+        while next != NONE && item(slot).follows(item(next)) {
+            (previous, next) = (next, self.nodes[next as usize].next);
+        }
+        match previous {
+            NONE => *first = slot,
+            _ => self.nodes[previous as usize].next = slot,
+        }
+        if next != NONE {
+            self.nodes[next as usize].previous = slot;
+        }
+        let node = &mut self.nodes[slot as usize];
+        (node.previous, node.next) = (previous, next);
+    }
+
+    fn unlink(&mut self, slot: u32) {
+        let Node { bounds, next, previous, .. } = self.nodes[slot as usize];
+        if next != NONE {
+            self.nodes[next as usize].previous = previous;
+        }
+        if previous != NONE {
+            self.nodes[previous as usize].next = next;
+            return;
+        }
+        let level = &mut self.levels[level_of(&bounds)];
+        let cell = level.cell(bounds.centre().xz());
+        let tile = level.tiles.get_mut(&tile_key(cell)).expect("a linked node has a tile");
+        tile[index_in_tile(cell)] = next;
+        if tile.iter().all(|&first| first == NONE) {
+            level.tiles.remove(&tile_key(cell));
+        }
+    }
+}
+
+const REMOVED: &str = "the handle has been removed from the scene";
+
+impl Level {
+    /// Visits the first node of each cell that may hold a box that meets `region`.
+    #[inline]
+    fn visit_cells(
+        &self,
+        region: &Aabb,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let low = self.cell(region.min.xz() - self.overhang);
+        let high = self.cell(region.max.xz() + self.overhang);
+        let mut visit_tile = |(tile_z, tile_x): (i32, i32)| {
+            let Some(tile) = self.tiles.get(&(tile_z, tile_x)) else {
+                return ControlFlow::Continue(());
+            };
+            let corner = IVec2::new(tile_x, tile_z) << TILE_SHIFT;
+            let (from, to) = (low.max(corner), high.min(corner + (TILE_SIDE - 1)));
+            for z in from.y..to.y + 1 {
+                for x in from.x..to.x + 1 {
+                    visit(tile[index_in_tile(IVec2::new(x, z))])?;
+                }
+            }
+            ControlFlow::Continue(())
+        };
+
+        let (first, last) = (low >> TILE_SHIFT, high >> TILE_SHIFT);
+        let spanned = (last - first + 1).as_i64vec2().element_product();
+        if spanned > 16 + 4 * self.tiles.len() as i64 {
+            return self.tiles.sorted_keys().into_iter().try_for_each(visit_tile);
+        }
+        for z in first.y..last.y + 1 {
+            for x in first.x..last.x + 1 {
+                visit_tile((z, x))?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn cell(&self, place: Vec2) -> IVec2 {
+        // Far outside any world, and far enough inside an i32 for the arithmetic on cells.
+        const LIMIT: f32 = 1e6;
+        let along =
+            |x: f32| math::floor(f64::from((x * self.cells_per_metre).clamp(-LIMIT, LIMIT)));
+        IVec2::new(along(place.x), along(place.y))
+    }
+}
+
+#[inline]
+fn level_of(bounds: &Aabb) -> usize {
+    let width = bounds.size().xz().max_element();
+    (0..LEVELS - 1).find(|&level| width <= cell_width(level)).unwrap_or(LEVELS - 1)
+}
+
+#[inline]
+fn cell_width(level: usize) -> f32 {
+    FINEST_CELL * (1 << (2 * level)) as f32
+}
+
+/// With a centimetre to spare for the rounding of centres.
+#[inline]
+fn overhang(bounds: &Aabb) -> f32 {
+    bounds.size().xz().max_element() * 0.5 + 0.01
+}
+
+#[inline]
+fn tile_key(cell: IVec2) -> (i32, i32) {
+    (cell.y >> TILE_SHIFT, cell.x >> TILE_SHIFT)
+}
+
+#[inline]
+fn index_in_tile(cell: IVec2) -> usize {
+    let within = cell & (TILE_SIDE - 1);
+    (within.y * TILE_SIDE + within.x) as usize
+}

@@ -1,0 +1,164 @@
+//! The collision index of one physical domain.
+
+mod grid;
+mod nearby;
+
+use std::ops::ControlFlow;
+
+use glam::{DVec3, Quat, Vec3};
+
+use self::grid::{Grid, Item};
+use self::nearby::Nearby;
+use crate::{Aabb, Body, Ground, MoverSettings, MoverState, Shape, Stepped, step_mover};
+
+/// The ground, statics and walkers of one physical domain.
+///
+/// A tick calls [`step_walker`](Self::step_walker) for every walker that is awake, and then
+/// [`move_walker`](Self::move_walker) for each. Results depend on ids, which must be distinct, and
+/// never on handles or on the order in which the scene was built.
+///
+/// A handle is valid until it is removed. Using it afterwards panics, or reaches whatever has
+/// taken its place.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    ground: Ground,
+    bounds: Aabb,
+    statics: Grid<Static>,
+    walkers: Grid<Walker>,
+}
+
+/// A static in a [`Scene`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StaticHandle(u32);
+
+/// A walker in a [`Scene`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WalkerHandle(u32);
+
+#[derive(Clone, Debug)]
+struct Static {
+    id: u64,
+    shape: Shape,
+    pos: Vec3,
+    orientation: Quat,
+}
+
+#[derive(Clone, Debug)]
+struct Walker {
+    id: u64,
+    pos: Vec3,
+    body: Body,
+    solid: bool,
+}
+
+impl Scene {
+    /// An empty scene, whose walkers keep their origins inside `bounds`. It allocates nothing.
+    pub fn new(ground: Ground, bounds: Aabb) -> Self {
+        Self { ground, bounds, statics: Grid::default(), walkers: Grid::default() }
+    }
+
+    /// The ground.
+    pub fn ground(&self) -> &Ground {
+        &self.ground
+    }
+
+    /// The box that walkers keep their origins in.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// Replaces the ground and the bounds. Walkers adjust at their next step.
+    pub fn set_ground(&mut self, ground: Ground, bounds: Aabb) {
+        (self.ground, self.bounds) = (ground, bounds);
+    }
+
+    /// Adds a solid that does not move.
+    pub fn insert_static(
+        &mut self,
+        id: u64,
+        shape: Shape,
+        pos: Vec3,
+        orientation: Quat,
+    ) -> StaticHandle {
+        let bounds = shape.bounds_at(pos, orientation);
+        StaticHandle(self.statics.insert(bounds, Static { id, shape, pos, orientation }))
+    }
+
+    /// The least box around a static.
+    pub fn static_bounds(&self, handle: StaticHandle) -> Aabb {
+        self.statics.bounds(handle.0)
+    }
+
+    /// Removes a static.
+    pub fn remove_static(&mut self, handle: StaticHandle) {
+        self.statics.remove(handle.0);
+    }
+
+    /// Adds a walker with its origin at `pos`. Others meet the `body` and `solid` given here, so
+    /// insert it anew when either changes.
+    pub fn insert_walker(&mut self, id: u64, pos: Vec3, settings: &MoverSettings) -> WalkerHandle {
+        let walker = Walker { id, pos, body: settings.body, solid: settings.solid };
+        WalkerHandle(self.walkers.insert(walker.bounds(), walker))
+    }
+
+    /// Puts a walker's origin at `pos`.
+    pub fn move_walker(&mut self, handle: WalkerHandle, pos: Vec3) {
+        let walker = self.walkers.item_mut(handle.0);
+        walker.pos = pos;
+        let bounds = walker.bounds();
+        self.walkers.relocate(handle.0, bounds);
+    }
+
+    /// Removes a walker.
+    pub fn remove_walker(&mut self, handle: WalkerHandle) {
+        self.walkers.remove(handle.0);
+    }
+
+    /// Visits the ids of the walkers, solid or not, that are in `region` or near enough to rest on
+    /// something that is, in ascending order.
+    pub fn walkers_in(&self, region: Aabb, visit: impl FnMut(u64)) {
+        let mut ids = Vec::new();
+        let _ = self.walkers.visit(&region, usize::MAX, |slot| {
+            ids.push(self.walkers.item(slot).id);
+            ControlFlow::Continue(())
+        });
+        ids.sort_unstable();
+        ids.into_iter().for_each(visit);
+    }
+
+    /// [`step_mover`] for one walker of this scene. Others see the result only after
+    /// [`move_walker`](Self::move_walker).
+    pub fn step_walker(
+        &self,
+        handle: WalkerHandle,
+        state: &MoverState,
+        settings: &MoverSettings,
+        propel: Vec3,
+        dt: f32,
+    ) -> Stepped {
+        let nearby = Nearby::gather(self, handle, state, settings, dt);
+        step_mover(state, settings, propel, dt, &nearby)
+    }
+}
+
+impl Walker {
+    #[inline]
+    fn bounds(&self) -> Aabb {
+        self.body.at(self.pos).swept_bounds(DVec3::ZERO)
+    }
+}
+
+impl Item for Static {
+    /// Statics are sorted once gathered, so a crowded cell costs an insertion nothing.
+    fn follows(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+impl Item for Walker {
+    /// A step sees only the first few walkers of a pile, so history must not decide which they are.
+    /// Highest id first puts a new walker at the head of its cell.
+    fn follows(&self, other: &Self) -> bool {
+        self.id < other.id
+    }
+}

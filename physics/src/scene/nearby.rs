@@ -1,0 +1,128 @@
+//! A scene as one walker sees it for one step.
+
+use std::ops::ControlFlow;
+
+use glam::{DVec3, Vec3};
+use smallvec::SmallVec;
+
+use super::{Scene, Static, WalkerHandle};
+use crate::{Aabb, Collision, Contact, Cylinder, Ground, Hit, MoverSettings, MoverState};
+
+/// The most walkers of one cell that a step looks at, which bounds the work beside a pile. Fifty
+/// people fill a cell.
+const MAX_WALKERS_PER_CELL: usize = 256;
+
+type Slots = SmallVec<[u32; 8]>;
+
+/// The statics that a step is likely to meet, found with one search of the index.
+pub(super) struct Nearby<'a> {
+    scene: &'a Scene,
+    walker: WalkerHandle,
+    region: Aabb,
+    /// Those that meet `region`, in order of id.
+    statics: Slots,
+}
+
+impl<'a> Nearby<'a> {
+    #[inline]
+    pub(super) fn gather(
+        scene: &'a Scene,
+        walker: WalkerHandle,
+        state: &MoverState,
+        settings: &MoverSettings,
+        dt: f32,
+    ) -> Self {
+        // Only a guess: a query that leaves the region searches the index again.
+        let across = settings.speed_ground * dt + 0.02;
+        let vertical = settings.step_height + 2.0 * across + state.velocity.y.abs() * dt;
+        let margin = Vec3::new(across, vertical, across);
+        let body = settings.body.at(state.pos).swept_bounds(DVec3::ZERO);
+        let region = Aabb::new(body.min - margin, body.max + margin);
+        Self { scene, walker, region, statics: search(scene, &region) }
+    }
+
+    #[inline]
+    fn is_empty(&self, region: &Aabb) -> bool {
+        self.statics.is_empty() && self.region.encloses(region)
+    }
+
+    /// Folds over the statics that meet `region`, in order of id.
+    #[inline(never)]
+    fn fold_statics<T>(
+        &self,
+        region: &Aabb,
+        fold: impl FnMut(Option<T>, &Static) -> Option<T>,
+    ) -> Option<T> {
+        let searched;
+        let slots = if self.region.encloses(region) {
+            &self.statics
+        } else {
+            searched = search(self.scene, region);
+            &searched
+        };
+        let statics = &self.scene.statics;
+        let met = slots.iter().filter(|&&slot| statics.bounds(slot).intersects(region));
+        met.map(|&slot| statics.item(slot)).fold(None, fold)
+    }
+}
+
+impl Collision for Nearby<'_> {
+    #[inline]
+    fn sweep(&self, body: &Cylinder, motion: DVec3) -> Option<Hit> {
+        let region = body.swept_bounds(motion);
+        if self.is_empty(&region) {
+            return None;
+        }
+        self.fold_statics(&region, |first, solid| {
+            Hit::earlier(first, solid.shape.sweep(solid.pos, solid.orientation, body, motion))
+        })
+    }
+
+    #[inline]
+    fn contact(&self, body: &Cylinder) -> Option<Contact> {
+        let region = body.swept_bounds(DVec3::ZERO);
+        if self.is_empty(&region) {
+            return None;
+        }
+        self.fold_statics(&region, |closest, solid| {
+            Contact::closer(closest, solid.shape.contact(solid.pos, solid.orientation, body))
+        })
+    }
+
+    #[inline]
+    fn ground(&self) -> Option<&Ground> {
+        Some(&self.scene.ground)
+    }
+
+    #[inline]
+    fn bounds(&self) -> Aabb {
+        self.scene.bounds
+    }
+
+    #[inline]
+    fn visit_walkers(&self, region: Aabb, mut visit: impl FnMut(&Cylinder) -> ControlFlow<()>) {
+        let walkers = &self.scene.walkers;
+        let _ = walkers.visit(&region, MAX_WALKERS_PER_CELL, |slot| {
+            let other = walkers.item(slot);
+            if slot == self.walker.0 || !other.solid {
+                return ControlFlow::Continue(());
+            }
+            visit(&other.body.at(other.pos))
+        });
+    }
+
+    fn walker_id(&self) -> u64 {
+        self.scene.walkers.item(self.walker.0).id
+    }
+}
+
+#[inline]
+fn search(scene: &Scene, region: &Aabb) -> Slots {
+    let mut slots = Slots::new();
+    let _ = scene.statics.visit(region, usize::MAX, |slot| {
+        slots.push(slot);
+        ControlFlow::Continue(())
+    });
+    slots.sort_unstable_by_key(|&slot| scene.statics.item(slot).id);
+    slots
+}
