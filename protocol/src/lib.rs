@@ -1,1 +1,35 @@
-//! The Demesne wire protocol: protobuf messages and gRPC services
+#![doc = include_str!("../README.md")]
+
+mod encoded_frame;
+mod geometry;
+mod secrets;
+mod value;
+
+pub use encoded_frame::EncodedFrame;
+
+/// The protocol version that this crate speaks, for [`v1::LoginRequest::protocol_version`].
+pub const VERSION: u32 = 1;
+
+/// The `.proto` files with their comments, as an encoded `FileDescriptorSet` for gRPC reflection.
+pub const FILE_DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The messages of the package `demesne.v1` and, with the `grpc` feature, its services.
+#[allow(missing_docs, clippy::all, reason = "generated code")]
+pub mod v1 {
+    include!(concat!(env!("OUT_DIR"), "/demesne.v1.rs"));
+    #[cfg(feature = "grpc")]
+    include!(concat!(env!("OUT_DIR"), "/servers/demesne.v1.rs"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_descriptors_hold_both_services_and_their_comments() {
+        let text = String::from_utf8_lossy(FILE_DESCRIPTOR_SET);
+        for expected in ["PlayService", "AdminService", "Plays one character in the world."] {
+            assert!(text.contains(expected), "{expected} is missing");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! `Debug` for the messages that carry a secret, so that logging one does not leak it.
+
+use std::fmt;
+
+use crate::v1::{LoginRequest, LoginResponse};
+
+impl fmt::Debug for LoginRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LoginRequest")
+            .field("protocol_version", &self.protocol_version)
+            .field("name", &self.name)
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for LoginResponse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LoginResponse")
+            .field("characters", &self.characters)
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passwords_and_tokens_are_not_printed() {
+        let request = LoginRequest { password: "hunter2".into(), ..Default::default() };
+        let response = LoginResponse { token: "hunter2".into(), ..Default::default() };
+        assert!(!format!("{request:?} {response:?}").contains("hunter2"));
+    }
+}
