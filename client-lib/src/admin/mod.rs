@@ -1,0 +1,183 @@
+//! Inspecting and changing a running world, with the admin token.
+//!
+//! ```no_run
+//! use demesne_client_lib::{Admin, Vec3, admin::{Filter, NewEntity}};
+//!
+//! # async fn example() -> Result<(), demesne_client_lib::Error> {
+//! let admin = Admin::from_data_folder("data").await?;
+//! let rock = admin.create(NewEntity::of("thing").at(Vec3::X).prop("name", "rock")).await?;
+//! let nearby = admin.find(Filter::default().near(Vec3::ZERO, 5.0)).await?;
+//! assert!(nearby.iter().any(|entity| entity.id == rock.id));
+//! # Ok(())
+//! # }
+//! ```
+
+mod answers;
+mod files;
+mod requests;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use demesne_protocol::v1::{self, admin_service_client::AdminServiceClient};
+
+pub use self::{
+    answers::{Explanation, Ground, SightStep, WorldStatus},
+    requests::{Destination, Filter, NewEntity},
+};
+use crate::{
+    Connection, Description, EntityId, Error, Props,
+    connection::{AuthorisedChannel, MAX_MESSAGE_BYTES},
+};
+
+/// A client of the admin service. Clones share one connection.
+///
+/// A call that changes the world returns once the change is on disk, and one that is refused
+/// changes nothing. Entities come with all their properties, private ones included.
+#[derive(Clone, Debug)]
+pub struct Admin {
+    client: AdminServiceClient<AuthorisedChannel>,
+}
+
+impl Admin {
+    /// Connects to the server that runs on a data folder, by its `server.json` and `admin.token`.
+    pub async fn from_data_folder(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = folder.as_ref();
+        let path = folder.join(files::SERVER_FILE);
+        if matches!(path.try_exists(), Ok(false)) {
+            return Err(Error::NoServer { folder: folder.to_owned() });
+        }
+        let address = files::read_address(&path)?;
+        let admin = Self::from_token_file(&address, folder.join(files::TOKEN_FILE)).await;
+        admin.map_err(|error| match error {
+            Error::Unreachable { url, cause } => Error::StaleServerFile { path, url, cause },
+            Error::BadAddress { cause, .. } => {
+                Error::BadFile { path, cause: format!("its address is unusable: {cause}") }
+            }
+            other => other,
+        })
+    }
+
+    /// Connects to an address with the token in a file.
+    pub async fn from_token_file(address: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::connect(address, &files::read_token(path.as_ref())?).await
+    }
+
+    /// Connects to an address with a token. A wrong one shows at the first call.
+    pub async fn connect(address: &str, token: &str) -> Result<Self, Error> {
+        let channel = Connection::open(address).await?.authorised(token.trim())?;
+        let client = AdminServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        Ok(Self { client })
+    }
+
+    /// How the world is doing.
+    pub async fn status(&self) -> Result<WorldStatus, Error> {
+        Ok(self.client().status(v1::StatusRequest {}).await?.into_inner().into())
+    }
+
+    /// Creates an entity.
+    pub async fn create(&self, entity: NewEntity) -> Result<Description, Error> {
+        Ok(self.client().create(entity.into_request()).await?.into_inner().into())
+    }
+
+    /// Describes an entity.
+    pub async fn get(&self, id: EntityId) -> Result<Description, Error> {
+        Ok(self.client().get(v1::GetRequest { id: id.0 }).await?.into_inner().into())
+    }
+
+    /// Applies a merge patch to an entity's properties: maps merge key by key, null removes, and
+    /// anything else replaces.
+    pub async fn set(&self, id: EntityId, patch: Props) -> Result<Description, Error> {
+        Ok(self.client().set(v1::SetRequest { id: id.0, patch }).await?.into_inner().into())
+    }
+
+    /// Moves or turns an entity, or gives it a new parent.
+    pub async fn move_entity(&self, id: EntityId, to: Destination) -> Result<Description, Error> {
+        Ok(self.client().r#move(to.into_request(id)).await?.into_inner().into())
+    }
+
+    /// Deletes an entity. Its children drop into its parent, at its place.
+    pub async fn delete(&self, id: EntityId) -> Result<(), Error> {
+        self.client().delete(v1::DeleteRequest { id: id.0 }).await?;
+        Ok(())
+    }
+
+    /// Puts an item from the holder's inventory in a slot, or empties it. Returns the holder.
+    pub async fn equip(
+        &self,
+        holder: EntityId,
+        slot: &str,
+        item: Option<EntityId>,
+    ) -> Result<Description, Error> {
+        let item = item.map(|item| item.0);
+        let request = v1::EquipRequest { id: holder.0, slot: slot.to_owned(), item };
+        Ok(self.client().equip(request).await?.into_inner().into())
+    }
+
+    /// Every entity that passes the filter, in order of id.
+    ///
+    /// A large answer comes in pages, between which the world moves on unless it is paused.
+    pub async fn find(&self, filter: Filter) -> Result<Vec<Description>, Error> {
+        let mut request = filter.into_request();
+        let mut found = Vec::new();
+        loop {
+            let page = self.client().find(request.clone()).await?.into_inner();
+            found.extend(page.entities.into_iter().map(Description::from));
+            match page.next_page {
+                Some(next) if next == request.page => {
+                    return Err(Error::BadAnswer("names its own page as the next"));
+                }
+                Some(next) => request.page = next,
+                None => break,
+            }
+        }
+        found.sort_by_key(|entity| entity.id);
+        found.dedup_by_key(|entity| entity.id);
+        Ok(found)
+    }
+
+    /// What an observer sees, itself and its domain's holder included, in order of id.
+    pub async fn sees(&self, observer: EntityId) -> Result<Vec<EntityId>, Error> {
+        let response = self.client().sees(v1::SeesRequest { observer: observer.0 }).await?;
+        Ok(response.into_inner().ids.into_iter().map(EntityId).collect())
+    }
+
+    /// The observers that see an entity, in order of id.
+    pub async fn seen_by(&self, target: EntityId) -> Result<Vec<EntityId>, Error> {
+        let response = self.client().seen_by(v1::SeenByRequest { target: target.0 }).await?;
+        Ok(response.into_inner().ids.into_iter().map(EntityId).collect())
+    }
+
+    /// Explains why an observer does or does not see a target.
+    pub async fn why(&self, observer: EntityId, target: EntityId) -> Result<Explanation, Error> {
+        let request = v1::WhyRequest { observer: observer.0, target: target.0 };
+        Ok(self.client().why(request).await?.into_inner().into())
+    }
+
+    /// The ground at a point of the physical domain that `holder` holds, or else of the root.
+    pub async fn ground(&self, x: f32, z: f32, holder: Option<EntityId>) -> Result<Ground, Error> {
+        let request = v1::GroundRequest { x, z, domain: holder.map(|id| id.0) };
+        Ok(self.client().ground(request).await?.into_inner().into())
+    }
+
+    /// Stops time. Commands still apply, at once.
+    pub async fn pause(&self) -> Result<WorldStatus, Error> {
+        Ok(self.client().pause(v1::PauseRequest {}).await?.into_inner().into())
+    }
+
+    /// Lets time run again.
+    pub async fn resume(&self) -> Result<WorldStatus, Error> {
+        Ok(self.client().resume(v1::ResumeRequest {}).await?.into_inner().into())
+    }
+
+    /// Runs a paused world for 1 to 1,000,000 ticks, as fast as it can.
+    pub async fn step(&self, ticks: u64) -> Result<WorldStatus, Error> {
+        Ok(self.client().step(v1::StepRequest { ticks }).await?.into_inner().into())
+    }
+
+    /// tonic's calls need `&mut`, and its clients are made to be cloned for that.
+    fn client(&self) -> AdminServiceClient<AuthorisedChannel> {
+        self.client.clone()
+    }
+}

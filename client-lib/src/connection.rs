@@ -1,0 +1,150 @@
+//! Reaching a server, and showing it a token.
+
+use std::time::Duration;
+
+use tonic::{
+    Request, Status,
+    metadata::AsciiMetadataValue,
+    service::{Interceptor, interceptor::InterceptedService},
+    transport::{Channel, Endpoint},
+};
+
+use crate::{Error, Session, error::root_cause};
+
+/// Where `world-server` listens unless told otherwise.
+pub const DEFAULT_URL: &str = "http://127.0.0.1:6767";
+
+/// A first view or a page of entities can be far larger than tonic's default of 4 MiB.
+pub(crate) const MAX_MESSAGE_BYTES: usize = 256 << 20;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+// A quiet world sends no frames, so only pings tell it from a dead connection.
+const PING_INTERVAL: Duration = Duration::from_secs(15);
+const PING_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// An open connection to a server.
+///
+/// Open one for each player: those who share one share its flow control, so a few that stop
+/// reading would stall the rest.
+#[derive(Clone, Debug)]
+pub struct Connection {
+    pub(crate) channel: Channel,
+}
+
+impl Connection {
+    /// Connects to `HOST:PORT` or `http://HOST:PORT`, giving up after 10 seconds.
+    pub async fn open(address: &str) -> Result<Self, Error> {
+        let endpoint = parse_address(address)?
+            .tcp_nodelay(true)
+            .http2_keep_alive_interval(PING_INTERVAL)
+            .keep_alive_timeout(PING_TIMEOUT);
+        let cause = match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
+            Ok(Ok(channel)) => return Ok(Self { channel }),
+            Ok(Err(error)) => root_cause(&error),
+            Err(_) => format!("no answer in {CONNECT_TIMEOUT:?}"),
+        };
+        let url = endpoint.uri().to_string().trim_end_matches('/').to_owned();
+        Err(Error::Unreachable { url, cause })
+    }
+
+    /// Logs in. The first login under a name registers it with that password.
+    pub async fn login(&self, name: &str, password: &str) -> Result<Session, Error> {
+        Session::open(self, name, password).await
+    }
+
+    /// Logs in with no password, which only a server listening on loopback accepts.
+    pub async fn login_as_guest(&self, name: &str) -> Result<Session, Error> {
+        self.login(name, "").await
+    }
+
+    /// A channel on which every call carries `token`.
+    pub(crate) fn authorised(&self, token: &str) -> Result<AuthorisedChannel, Error> {
+        if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(Error::BadToken);
+        }
+        let mut header: AsciiMetadataValue =
+            format!("Bearer {token}").parse().map_err(|_| Error::BadToken)?;
+        // Keeps the token out of `Debug` output and of HTTP/2's compression tables.
+        header.set_sensitive(true);
+        Ok(InterceptedService::new(self.channel.clone(), Bearer(header)))
+    }
+}
+
+pub(crate) type AuthorisedChannel = InterceptedService<Channel, Bearer>;
+
+#[derive(Clone)]
+pub(crate) struct Bearer(AsciiMetadataValue);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        request.metadata_mut().insert("authorization", self.0.clone());
+        Ok(request)
+    }
+}
+
+fn parse_address(address: &str) -> Result<Endpoint, Error> {
+    let bad = |cause: &str| Error::BadAddress { address: address.into(), cause: cause.into() };
+    let text = address.trim();
+    let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
+    match scheme.to_ascii_lowercase().as_str() {
+        "http" => {}
+        "https" => return Err(bad("this client has no TLS")),
+        _ => return Err(bad("its scheme is not http")),
+    }
+    let authority = rest.trim_end_matches('/');
+    let (host, port) = authority.rsplit_once(':').ok_or_else(|| bad("it has no port"))?;
+    if host.is_empty() {
+        return Err(bad("it has no host"));
+    }
+    if authority.contains(['/', '?', '#', '@']) {
+        return Err(bad("it has more than a host and a port"));
+    }
+    if !port.parse::<u16>().is_ok_and(|port| port != 0) {
+        return Err(bad("its port is not a number from 1 to 65535"));
+    }
+    Endpoint::from_shared(format!("http://{authority}")).map_err(|error| bad(&root_cause(&error)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mock::DeadPort;
+
+    #[test]
+    fn an_address_is_a_host_and_port_with_or_without_http() {
+        for (address, url) in [
+            ("localhost:6767", "http://localhost:6767/"),
+            (" HTTP://127.0.0.1:80/ ", "http://127.0.0.1:80/"),
+            ("[::1]:6767", "http://[::1]:6767/"),
+        ] {
+            assert_eq!(parse_address(address).unwrap().uri().to_string(), url);
+        }
+    }
+
+    #[test]
+    fn a_bad_address_is_told_what_is_wrong_with_it() {
+        for (address, cause) in [
+            ("", "no port"),
+            ("localhost", "no port"),
+            (":6767", "no host"),
+            ("localhost:70000", "1 to 65535"),
+            ("localhost:6767/play", "more than a host"),
+            ("https://localhost:6767", "no TLS"),
+            ("ftp://localhost:6767", "scheme"),
+            ("local host:6767", "invalid"),
+        ] {
+            let message = parse_address(address).unwrap_err().to_string();
+            assert!(message.contains(cause), "{address}: {message}");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_server_that_is_not_there_is_named_with_the_remedy() {
+        let port = DeadPort::reserve();
+        let message = Connection::open(&port.url).await.unwrap_err().to_string();
+        for expected in [port.url.as_str(), "refused", "world-server"] {
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! An admin service whose answers echo their requests, so that tests see what was sent.
+
+use demesne_protocol::v1::{self, admin_service_server::AdminService};
+use tonic::{Request, Response, Status};
+
+type Answer<T> = Result<Response<T>, Status>;
+
+pub(super) struct MockAdmin;
+
+#[tonic::async_trait]
+impl AdminService for MockAdmin {
+    async fn status(&self, _: Request<v1::StatusRequest>) -> Answer<v1::WorldStatus> {
+        Ok(Response::new(v1::WorldStatus { world: "mock".into(), root: 1, ..Default::default() }))
+    }
+
+    async fn create(&self, request: Request<v1::CreateRequest>) -> Answer<v1::Entity> {
+        let v1::CreateRequest { r#type, parent, pos, orientation, props } = request.into_inner();
+        let entity = v1::Entity { id: 7, r#type, parent, pos, orientation, velocity: None, props };
+        Ok(Response::new(entity))
+    }
+
+    /// Answers with 5 MiB, which is more than tonic accepts by default.
+    async fn get(&self, request: Request<v1::GetRequest>) -> Answer<v1::Entity> {
+        let props = [("saga".into(), "a".repeat(5 << 20).into())].into();
+        Ok(Response::new(v1::Entity { id: request.get_ref().id, props, ..Default::default() }))
+    }
+
+    async fn set(&self, request: Request<v1::SetRequest>) -> Answer<v1::Entity> {
+        let v1::SetRequest { id, patch } = request.into_inner();
+        Ok(Response::new(v1::Entity { id, props: patch, ..Default::default() }))
+    }
+
+    async fn r#move(&self, request: Request<v1::MoveRequest>) -> Answer<v1::Entity> {
+        let v1::MoveRequest { id, to, pos, orientation } = request.into_inner();
+        Ok(Response::new(v1::Entity { id, parent: to, pos, orientation, ..Default::default() }))
+    }
+
+    async fn delete(&self, request: Request<v1::DeleteRequest>) -> Answer<v1::DeleteResponse> {
+        Err(Status::not_found(format!("there is no entity {}", request.get_ref().id)))
+    }
+
+    async fn equip(&self, request: Request<v1::EquipRequest>) -> Answer<v1::Entity> {
+        let v1::EquipRequest { id, slot, item } = request.into_inner();
+        let outfit = crate::Props::from_iter(item.map(|item| (slot, v1::Value::entity(item))));
+        let props = [("outfit".into(), outfit.into())].into();
+        Ok(Response::new(v1::Entity { id, props, ..Default::default() }))
+    }
+
+    /// Three pages out of order: the second is empty, and the third repeats an entity.
+    async fn find(&self, request: Request<v1::FindRequest>) -> Answer<v1::FindResponse> {
+        let request = request.into_inner();
+        let (ids, next_page) = match request.page {
+            0 => (vec![9, 3], Some(70)),
+            70 => (vec![], Some(20)),
+            _ => (vec![5, 9], None),
+        };
+        let echo = |id| v1::Entity {
+            id,
+            r#type: request.r#type().into(),
+            parent: request.parent,
+            pos: request.near,
+            props: [("within".into(), f64::from(request.within).into())].into(),
+            ..Default::default()
+        };
+        let entities = ids.into_iter().map(echo).collect();
+        Ok(Response::new(v1::FindResponse { entities, next_page }))
+    }
+
+    async fn sees(&self, request: Request<v1::SeesRequest>) -> Answer<v1::EntityIds> {
+        Ok(Response::new(v1::EntityIds { ids: vec![1, request.get_ref().observer] }))
+    }
+
+    async fn seen_by(&self, request: Request<v1::SeenByRequest>) -> Answer<v1::EntityIds> {
+        Ok(Response::new(v1::EntityIds { ids: vec![request.get_ref().target] }))
+    }
+
+    async fn why(&self, request: Request<v1::WhyRequest>) -> Answer<v1::WhyResponse> {
+        let v1::WhyRequest { observer, target } = request.into_inner();
+        let step = v1::SightStep { entity: target, holder: Some(observer), ..Default::default() };
+        Ok(Response::new(v1::WhyResponse { visible: false, steps: vec![step] }))
+    }
+
+    async fn ground(&self, request: Request<v1::GroundRequest>) -> Answer<v1::GroundResponse> {
+        let v1::GroundRequest { x, z, .. } = request.into_inner();
+        let normal = Some([0.0, 1.0, 0.0].into());
+        Ok(Response::new(v1::GroundResponse { height: x - z, normal, slope: 0.0 }))
+    }
+
+    async fn pause(&self, _: Request<v1::PauseRequest>) -> Answer<v1::WorldStatus> {
+        Ok(Response::new(v1::WorldStatus { paused: true, digest: Some(0), ..Default::default() }))
+    }
+
+    async fn resume(&self, _: Request<v1::ResumeRequest>) -> Answer<v1::WorldStatus> {
+        Ok(Response::new(v1::WorldStatus::default()))
+    }
+
+    async fn step(&self, request: Request<v1::StepRequest>) -> Answer<v1::WorldStatus> {
+        Ok(Response::new(v1::WorldStatus { tick: request.get_ref().ticks, ..Default::default() }))
+    }
+}

@@ -1,0 +1,93 @@
+//! One entity of the replica.
+
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+use demesne_protocol::v1;
+use glam::{Quat, Vec3};
+
+use crate::{EntityId, HAND, Props, Value, description::item_in_slot};
+
+/// An entity in sight. It displays as `axe 12`, followed by its quoted `name` if it has one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entity {
+    pub(super) id: EntityId,
+    pub(super) entity_type: Arc<v1::EntityType>,
+    pub(super) parent: Option<EntityId>,
+    pub(super) pos: Option<Vec3>,
+    pub(super) orientation: Quat,
+    pub(super) velocity: Vec3,
+    /// Only what differs from the type.
+    pub(super) own_props: Props,
+}
+
+impl Entity {
+    /// Its id.
+    pub fn id(&self) -> EntityId {
+        self.id
+    }
+
+    /// The name of its type.
+    pub fn type_name(&self) -> &str {
+        &self.entity_type.name
+    }
+
+    /// Whether its type is this one, or extends it.
+    pub fn is_a(&self, type_name: &str) -> bool {
+        self.type_name() == type_name || self.entity_type.extends.iter().any(|t| t == type_name)
+    }
+
+    /// Its parent, which may be out of sight. `None` for the root.
+    pub fn parent(&self) -> Option<EntityId> {
+        self.parent
+    }
+
+    /// Its position in its parent's frame. `None` where it has no place, as in an inventory.
+    pub fn pos(&self) -> Option<Vec3> {
+        self.pos
+    }
+
+    /// Its orientation in its parent's frame.
+    pub fn orientation(&self) -> Quat {
+        self.orientation
+    }
+
+    /// Its velocity in metres a second.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
+    /// One property: its own value, or else its type's default.
+    pub fn prop(&self, name: &str) -> Option<&Value> {
+        self.own_props.get(name).or_else(|| self.entity_type.props.get(name))
+    }
+
+    /// All its properties, the type's defaults included, in order of name.
+    pub fn props(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let layers = self.entity_type.props.iter().chain(&self.own_props);
+        let mut merged = BTreeMap::new();
+        merged.extend(layers.map(|(name, value)| (name.as_str(), value)));
+        merged.into_iter()
+    }
+
+    /// Its `name` property. Players choose these, so escape one before printing it.
+    pub fn name(&self) -> Option<&str> {
+        self.prop("name")?.as_str()
+    }
+
+    /// The item in a slot of its outfit.
+    pub fn outfit(&self, slot: &str) -> Option<EntityId> {
+        item_in_slot(self.prop("outfit")?, slot)
+    }
+
+    /// The item in its hand.
+    pub fn wielded(&self) -> Option<EntityId> {
+        self.outfit(HAND)
+    }
+}
+
+impl fmt::Display for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.type_name().escape_debug(), self.id)?;
+        self.name().map_or(Ok(()), |name| write!(f, " {name:?}"))
+    }
+}

@@ -1,0 +1,87 @@
+//! A logged-in account, and the choice of its character.
+
+use demesne_protocol::v1::{self, play_service_client::PlayServiceClient};
+
+use crate::{
+    Connection, EntityId, Error, Player,
+    connection::{AuthorisedChannel, MAX_MESSAGE_BYTES},
+};
+
+pub(crate) type PlayClient = PlayServiceClient<AuthorisedChannel>;
+
+/// A logged-in account. Take a character, then play.
+#[derive(Debug)]
+pub struct Session {
+    client: PlayClient,
+    characters: Vec<Character>,
+    has_character: bool,
+}
+
+/// A character that belongs to an account.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Character {
+    /// Its entity.
+    pub id: EntityId,
+    /// Its name, which is unique in the world.
+    pub name: String,
+}
+
+impl Session {
+    pub(crate) async fn open(
+        connection: &Connection,
+        name: &str,
+        password: &str,
+    ) -> Result<Self, Error> {
+        let request = v1::LoginRequest {
+            protocol_version: demesne_protocol::VERSION,
+            name: name.to_owned(),
+            password: password.to_owned(),
+        };
+        let mut anonymous = PlayServiceClient::new(connection.channel.clone());
+        let response = anonymous.login(request).await?.into_inner();
+        let channel = connection
+            .authorised(&response.token)
+            .map_err(|_| Error::BadAnswer("has no usable token"))?;
+        Ok(Self {
+            client: PlayServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES),
+            characters: response.characters.into_iter().map(Character::from).collect(),
+            has_character: false,
+        })
+    }
+
+    /// The account's characters, oldest first.
+    pub fn characters(&self) -> &[Character] {
+        &self.characters
+    }
+
+    /// Chooses the character to play, creating it if it is new. An empty name means the account's.
+    pub async fn take_character(&mut self, name: &str) -> Result<Character, Error> {
+        let request = v1::TakeCharacterRequest { name: name.to_owned() };
+        let response = self.client.take_character(request).await?.into_inner();
+        let character = response.character.ok_or(Error::BadAnswer("has no character"))?;
+        let character = Character::from(character);
+        if !self.characters.iter().any(|known| known.id == character.id) {
+            self.characters.push(character.clone());
+        }
+        self.has_character = true;
+        Ok(character)
+    }
+
+    /// Brings the character into the world, and returns once the replica holds its first view.
+    ///
+    /// If none was taken, this takes the one named after the account. If the character is being
+    /// played already, the new player takes it over.
+    pub async fn play(&mut self) -> Result<Player, Error> {
+        if !self.has_character {
+            self.take_character("").await?;
+        }
+        Player::start(self.client.clone()).await
+    }
+}
+
+impl From<v1::Character> for Character {
+    fn from(character: v1::Character) -> Self {
+        Self { id: EntityId(character.id), name: character.name }
+    }
+}
