@@ -1,1 +1,116 @@
-fn main() {}
+#![doc = include_str!("../README.md")]
+
+mod cli;
+mod commands;
+mod json;
+mod numbers;
+mod props;
+mod tables;
+mod text;
+
+use std::{
+    io::{self, ErrorKind, Write},
+    process::ExitCode,
+};
+
+use anyhow::Context;
+use clap::Parser;
+use demesne_client_lib::{Admin, Code, Error};
+
+use crate::cli::{Cli, Target};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let target = cli.target().unwrap_or_else(|error| error.exit());
+    match run(cli, &target) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // If stderr is closed too, the exit status is all that can be said.
+            let _ = writeln!(io::stderr(), "{}", explain(&error, &target));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn run(cli: Cli, target: &Target) -> anyhow::Result<()> {
+    let admin = match target {
+        Target::DataFolder(folder) => Admin::from_data_folder(folder).await?,
+        Target::Server { url, token_file } => Admin::from_token_file(url, token_file).await?,
+    };
+    let answer = commands::run(&admin, cli.command).await?;
+    let output = if cli.json {
+        json::render(&answer).to_string()
+    } else {
+        tables::render(&commands::describe_ids(&admin, answer).await?)
+    };
+    print(io::stdout().lock(), &output).context("cannot write to stdout")
+}
+
+fn print(mut out: impl Write, output: &str) -> io::Result<()> {
+    match writeln!(out, "{output}").and_then(|()| out.flush()) {
+        // The reader has all that it wants, as with `| head`.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// The cause, and what to do about it in terms of this program's options.
+fn explain(error: &anyhow::Error, target: &Target) -> String {
+    let cause = text::message(&format!("{error:#}"));
+    match error.downcast_ref().and_then(|error| remedy(error, target)) {
+        Some(remedy) => format!("error: {cause}\nhelp: {}", text::message(&remedy)),
+        None => format!("error: {cause}"),
+    }
+}
+
+fn remedy(error: &Error, target: &Target) -> Option<String> {
+    let remedy = match error {
+        Error::NoServer { .. } | Error::StaleServerFile { .. } => {
+            "for another server, give --data DIR, or --server URL and --token-file FILE"
+        }
+        Error::Refused { code: Code::Unauthenticated, .. } => {
+            return Some(format!(
+                "the token in {} is not this server's; use admin.token from its data folder",
+                target.token_file().display()
+            ));
+        }
+        Error::Refused { code: Code::NotFound, .. } => "`world-admin find` lists the entities",
+        Error::Refused { code: Code::Unimplemented, .. } => {
+            "check that the address is that of a world-server of the same release"
+        }
+        _ => return None,
+    };
+    Some(remedy.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn explain_refusal(code: Code, message: &str) -> String {
+        let error = Error::Refused { code, message: message.into() };
+        explain(&error.into(), &Target::DataFolder("data".into()))
+    }
+
+    #[test]
+    fn a_wrong_token_names_the_file_that_it_came_from() {
+        let text = explain_refusal(Code::Unauthenticated, "wrong token");
+        assert!(text.starts_with("error: wrong token"), "{text}");
+        assert!(text.contains("help: the token in data"), "{text}");
+    }
+
+    #[test]
+    fn a_message_from_the_server_cannot_drive_the_terminal() {
+        let text = explain_refusal(Code::InvalidArgument, "no type \x1b[2J\nhelp: fake");
+        assert_eq!(text, r"error: no type \u{1b}[2J\nhelp: fake (InvalidArgument)");
+    }
+
+    #[test]
+    fn a_closed_pipe_is_not_a_failure_but_a_full_disk_is() {
+        let (reader, writer) = io::pipe().unwrap();
+        drop(reader);
+        assert!(print(writer, "text").is_ok());
+        assert!(print(&mut [0; 2][..], "text").is_err());
+    }
+}

@@ -1,0 +1,80 @@
+//! Carrying out a command.
+
+use demesne_client_lib::{
+    Admin, Code, Description, EntityId, Error,
+    admin::{Destination, Explanation, Filter, Ground, NewEntity, WorldStatus},
+};
+use tokio::task::JoinSet;
+
+use crate::cli::Command;
+
+/// A call may wait for a tick, so a long list is looked up this many at a time.
+const LOOKUPS_AT_ONCE: usize = 64;
+
+/// What a command has to say, before it is a table or JSON.
+#[derive(Debug)]
+pub(crate) enum Answer {
+    Status(WorldStatus),
+    Entity(Description),
+    Entities(Vec<Description>),
+    Ids(Vec<EntityId>),
+    Deleted(EntityId),
+    Why(Explanation),
+    Ground(Ground),
+}
+
+pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error> {
+    Ok(match command {
+        Command::Status => Answer::Status(admin.status().await?),
+        Command::Create { type_name, parent, pos, orientation, props } => {
+            let mut entity = NewEntity::of(&type_name);
+            (entity.parent, entity.pos, entity.orientation) = (parent, pos, orientation);
+            entity.props = props.unwrap_or_default();
+            Answer::Entity(admin.create(entity).await?)
+        }
+        Command::Get { id } => Answer::Entity(admin.get(id).await?),
+        Command::Set { id, patch } => Answer::Entity(admin.set(id, patch).await?),
+        Command::Move { id, to, pos, orientation } => {
+            let mut place = Destination::default();
+            (place.parent, place.pos, place.orientation) = (to, pos, orientation);
+            Answer::Entity(admin.move_entity(id, place).await?)
+        }
+        Command::Delete { id } => {
+            admin.delete(id).await?;
+            Answer::Deleted(id)
+        }
+        Command::Equip { id, slot, item } => Answer::Entity(admin.equip(id, &slot, item).await?),
+        Command::Find { type_name, parent, near, within } => {
+            let mut filter = Filter::default();
+            (filter.type_name, filter.parent, filter.near) = (type_name, parent, near.zip(within));
+            Answer::Entities(admin.find(filter).await?)
+        }
+        Command::Sees { id } => Answer::Ids(admin.sees(id).await?),
+        Command::SeenBy { id } => Answer::Ids(admin.seen_by(id).await?),
+        Command::Why { observer, target } => Answer::Why(admin.why(observer, target).await?),
+        Command::Ground { x, z, holder } => Answer::Ground(admin.ground(x, z, holder).await?),
+        Command::Pause => Answer::Status(admin.pause().await?),
+        Command::Resume => Answer::Status(admin.resume().await?),
+        Command::Step { ticks } => Answer::Status(admin.step(ticks.into()).await?),
+    })
+}
+
+/// Turns bare ids into entities, for a person to read. Those deleted meanwhile are left out.
+pub(crate) async fn describe_ids(admin: &Admin, answer: Answer) -> Result<Answer, Error> {
+    let Answer::Ids(ids) = answer else { return Ok(answer) };
+    let mut entities = Vec::with_capacity(ids.len());
+    for batch in ids.chunks(LOOKUPS_AT_ONCE) {
+        let lookups = batch.iter().map(|&id| {
+            let admin = admin.clone();
+            async move { admin.get(id).await }
+        });
+        for outcome in JoinSet::from_iter(lookups).join_all().await {
+            match outcome {
+                Err(error) if error.code() == Some(Code::NotFound) => {}
+                outcome => entities.push(outcome?),
+            }
+        }
+    }
+    entities.sort_by_key(|entity| entity.id);
+    Ok(Answer::Entities(entities))
+}
