@@ -1,5 +1,7 @@
 //! Spheres stored a column at a time, so that a test runs on several at once.
 
+use std::hint::black_box;
+
 use glam::Vec3;
 
 use super::sphere::Sphere;
@@ -17,18 +19,28 @@ pub(super) struct SphereList {
 impl SphereList {
     /// Calls `visit` with the index, key and sphere of each member that passes `test`.
     ///
-    /// `test` should be free of branches, and must fail [`Sphere::ABSENT`].
+    /// `test` should be free of branches and `#[inline(always)]`, and must fail [`Sphere::ABSENT`].
     #[inline(always)]
     pub(super) fn select(
         &self,
         test: impl Fn(Sphere) -> bool,
         mut visit: impl FnMut(usize, u32, Sphere),
     ) {
-        for (number, block) in self.blocks.iter().enumerate() {
-            for lane in Lanes::passing(|lane| test(block.sphere(lane))) {
-                visit(number * LANES + lane, block.key(lane), block.sphere(lane));
-            }
-        }
+        select_lanes(
+            &self.blocks,
+            #[inline(always)]
+            |block, lane| test(block.sphere(lane)),
+            |index, block| visit(index, block.key(index % LANES), block.sphere(index % LANES)),
+        );
+    }
+
+    /// Starts the list on its way into the processor's cache, by reading from each line of it.
+    ///
+    /// With nothing waiting on them, many such reads overlap, where those of a scan would queue.
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        let touch = |block: &Block| block.x[0].to_bits() ^ block.z[0].to_bits() ^ block.keys[0];
+        black_box(self.blocks.iter().fold(0, |all, block| all ^ touch(block)));
     }
 
     pub(super) fn len(&self) -> usize {
@@ -129,32 +141,45 @@ impl Block {
     }
 }
 
-/// A set of a block's lanes, one bit each.
-pub(super) struct Lanes(u32);
-
-impl Lanes {
-    /// Runs `test` on every lane, in a form that the compiler turns into vector instructions.
-    #[inline(always)]
-    pub(super) fn passing(test: impl Fn(usize) -> bool) -> Self {
+/// Calls `visit` with the index and block of each lane that passes `test`.
+///
+/// The compiler vectorises `test` when it sees eight inlined copies whose results are stored side by
+/// side. So `test` must be `#[inline(always)]`, the lanes are written out, and `black_box` keeps the
+/// store. Take any of these away and it may run a lane at a time, at half the speed.
+///
+/// Testing a batch before visiting any of it keeps mispredicted branches from holding up the loads.
+#[inline(always)]
+pub(super) fn select_lanes<B>(
+    blocks: &[B],
+    test: impl Fn(&B, usize) -> bool,
+    mut visit: impl FnMut(usize, &B),
+) {
+    const BATCH: usize = u64::BITS as usize / LANES;
+    for (number, batch) in blocks.chunks(BATCH).enumerate() {
         let mut bits = 0;
-        for lane in 0..LANES {
-            bits |= u32::from(test(lane)) << lane;
+        for (offset, block) in batch.iter().enumerate() {
+            let mut flags = [
+                u8::from(test(block, 0)),
+                u8::from(test(block, 1)),
+                u8::from(test(block, 2)),
+                u8::from(test(block, 3)),
+                u8::from(test(block, 4)),
+                u8::from(test(block, 5)),
+                u8::from(test(block, 6)),
+                u8::from(test(block, 7)),
+            ];
+            bits |= pack(*black_box(&mut flags)) << (offset * LANES);
         }
-        Self(bits)
+        while bits != 0 {
+            let index = bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            visit(number * BATCH * LANES + index, &batch[index / LANES]);
+        }
     }
 }
 
-impl Iterator for Lanes {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        if self.0 == 0 {
-            return None;
-        }
-        let lane = self.0.trailing_zeros() as usize;
-        self.0 &= self.0 - 1;
-        // The remainder changes nothing, but spares the callers their bounds checks.
-        Some(lane % LANES)
-    }
+/// Turns bytes of 0 or 1 into bits: the product lines them up in its top byte.
+#[inline(always)]
+fn pack(flags: [u8; LANES]) -> u64 {
+    u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }

@@ -9,7 +9,7 @@ use super::sphere::{SLACK, Sphere};
 use crate::Lookup;
 
 /// Added to a coordinate to make it positive, so that a cast rounds it down.
-pub(super) const HALF_WORLD: f32 = 32_768.0;
+const HALF_WORLD: f32 = 32_768.0;
 
 /// Cells of 2^16 m span the world, so no sphere needs larger ones.
 const COARSEST: u32 = 16;

@@ -49,8 +49,10 @@
 //! - A pair that enters is within range now, and a pair that leaves was within range before. Every
 //!   search covers both places: as one widened search for a step, or as two for a jump.
 //! - An edge cache holds every resting sphere with an edge that passes through a small ball. While
-//!   the observer stays in that ball, no other resting sphere can change zone. The cache is rebuilt
+//!   the observer stays in that ball, no other resting sphere can change zone. The cache is refilled
 //!   when the observer leaves the ball, and patched when a sphere starts or stops resting.
+//! - The sweep passes over a nearby pair only if it is further from both edges than the two have
+//!   moved between them.
 //! - Every bound is widened by more than `f32` can round away, for coordinates within ±32,768 m.
 
 mod block;

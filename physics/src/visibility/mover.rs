@@ -36,20 +36,22 @@ pub(super) enum Sight {
     Established,
 }
 
+impl Sight {
+    /// The path of the point of view, if any, of an entry that moved along `path`.
+    #[inline]
+    pub(super) fn view(self, path: Path) -> Option<Path> {
+        match self {
+            Self::Blind => None,
+            Self::New => Some(Path { was: NOWHERE, now: path.now }),
+            Self::Established => Some(path),
+        }
+    }
+}
+
 impl Mover {
     pub(super) fn new(slot: u32, key: u32, sphere: Change<Sphere>, sight: Sight) -> Self {
         let (filed_at, cache) = (sphere.now.centre, EdgeCache::default());
         Self { slot, key, sphere, filed_at, sight, cache, idle_updates: 0 }
-    }
-
-    /// The path of its point of view, if it observes.
-    #[inline]
-    pub(super) fn view(&self) -> Option<Path> {
-        match self.sight {
-            Sight::Blind => None,
-            Sight::New => Some(Path { was: NOWHERE, now: self.sphere.now.centre }),
-            Sight::Established => Some(self.sphere.path()),
-        }
     }
 
     /// Files it as it is now.

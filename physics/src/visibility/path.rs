@@ -26,13 +26,15 @@ impl<T: Copy + PartialEq> Change<T> {
 }
 
 impl Change<Sphere> {
+    #[inline]
     pub(super) fn path(&self) -> Path {
         Path { was: self.was.centre, now: self.now.centre }
     }
 
     /// The greater of the two reaches.
+    #[inline]
     pub(super) fn reach(&self) -> f32 {
-        self.was.reach().max(self.now.reach())
+        if self.was.radius > self.now.radius { self.was.reach() } else { self.now.reach() }
     }
 }
 
@@ -66,6 +68,14 @@ pub(super) struct Leg {
     pub(super) centre: Vec3,
     pub(super) spread: f32,
     pub(super) finds: Finds,
+}
+
+impl Leg {
+    /// No less than the length of the whole path, and never NaN.
+    #[inline]
+    pub(super) fn shift(self) -> f32 {
+        if self.finds == Finds::Both { self.spread } else { f32::MAX }
+    }
 }
 
 /// The crossings that a leg answers for, so that the two legs of a jump never report a pair twice.

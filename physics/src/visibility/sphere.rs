@@ -45,7 +45,7 @@ pub fn margin(radius: f32) -> f32 {
     if share > 1.0 { share } else { 1.0 }
 }
 
-/// The range from which a target is seen.
+/// A centre and a radius: as a rule, the range from which a target is seen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Sphere {
     pub(super) centre: Vec3,
@@ -70,6 +70,14 @@ impl Sphere {
     #[inline(always)]
     pub(super) fn reaches(self, point: Vec3) -> bool {
         within(point, self.centre, self.reach())
+    }
+
+    /// Whether `point` and another within `distance` of it might lie in different zones.
+    #[inline(always)]
+    pub(super) fn has_edge_near(self, point: Vec3, distance: f32) -> bool {
+        let from_centre = distance_squared(point, self.centre).sqrt();
+        let band = distance + SLACK;
+        ((from_centre - self.radius).abs() <= band) | ((from_centre - self.reach()).abs() <= band)
     }
 
     /// The radius of the margin's outer edge.

@@ -1,5 +1,7 @@
 //! The entries, and the changes and queries that come between updates.
 
+#[cfg(test)]
+mod tests;
 mod update;
 
 use glam::Vec3;
@@ -148,10 +150,15 @@ impl Broadphase {
     pub fn observers_within(&self, centre: Vec3, distance: f32, mut visit: impl FnMut(u32)) {
         let distance = distance + SLACK;
         self.observers.search(Layer::Resting, centre, distance, |cell| {
-            cell.spheres.select(|eye| within(eye.centre, centre, distance), |_, key, _| visit(key));
+            cell.spheres.select(
+                #[inline(always)]
+                |eye| within(eye.centre, centre, distance),
+                |_, key, _| visit(key),
+            );
         });
         self.observers.search(Layer::Moving, centre, distance + LEASH, |cell| {
             cell.spheres.select(
+                #[inline(always)]
                 |filed| within(filed.centre, centre, distance + LEASH),
                 |index, key, _| {
                     if within(self.sphere(cell.slots[index]).centre, centre, distance) {
@@ -165,10 +172,15 @@ impl Broadphase {
     /// Visits, once each, the keys of the entries whose zone from `point` is now not `Outside`.
     pub fn spheres_around(&self, point: Vec3, mut visit: impl FnMut(u32)) {
         self.spheres.search(Layer::Resting, point, 0.0, |cell| {
-            cell.spheres.select(|sphere| sphere.reaches(point), |_, key, _| visit(key));
+            cell.spheres.select(
+                #[inline(always)]
+                |sphere| sphere.reaches(point),
+                |_, key, _| visit(key),
+            );
         });
         self.spheres.search(Layer::Moving, point, LEASH, |cell| {
             cell.spheres.select(
+                #[inline(always)]
                 |filed| within(filed.centre, point, filed.reach() + LEASH + SLACK),
                 |index, key, _| {
                     if self.sphere(cell.slots[index]).reaches(point) {

@@ -9,13 +9,18 @@ use crate::visibility::grid::Layer;
 use crate::visibility::mover::{LEASH, Mover, Sight};
 use crate::visibility::path::{Change, Path, crossed};
 use crate::visibility::sphere::{SLACK, Sphere, within};
+use crate::visibility::sweep::Sweep;
+
+/// How many observers' caches are fetched from memory together.
+const PREFETCH_BATCH: usize = 16;
 
 impl Broadphase {
     /// Appends every pair that is now `Inside` and was not at the last update, or is now `Outside`
     /// and was not.
     ///
-    /// A moving observer's pairs mostly come together. When a sphere has just been inserted, an
-    /// observer that moves across its edge in the same update may be reported twice, or needlessly.
+    /// The order depends only on the calls made so far, and a moving observer's pairs come in a few
+    /// runs. One case is reported twice or needlessly: an observer that moves across the edge of a
+    /// sphere inserted since the last update.
     pub fn update(&mut self, crossings: &mut Vec<Crossing>) {
         if !mem::take(&mut self.changed) {
             return;
@@ -23,8 +28,9 @@ impl Broadphase {
         // Departures come first, because an arrival may have taken over a departed key.
         self.forget_departures();
         self.announce_arrivals(crossings);
-        self.follow_moving_observers(crossings);
-        self.pass_resting_observers(crossings);
+        self.cross_movers_with_movers(crossings);
+        self.cross_movers_with_resting_targets(crossings);
+        self.cross_movers_with_resting_observers(crossings);
         self.rest_idle_movers();
         self.was_observed =
             !(self.observers.is_empty(Layer::Resting) && self.observers.is_empty(Layer::Moving));
@@ -58,28 +64,32 @@ impl Broadphase {
         }
     }
 
-    /// Each observer here writes only to its own cache, so this loop can be split among threads.
-    fn follow_moving_observers(&mut self, crossings: &mut Vec<Crossing>) {
+    fn cross_movers_with_movers(&mut self, crossings: &mut Vec<Crossing>) {
         if self.observers.is_empty(Layer::Moving) {
+            self.sweep = Sweep::default();
             return;
         }
         self.sweep.rebuild(&self.movers);
-        for mover in &mut self.movers {
-            let Some(path) = mover.view() else { continue };
-            let observer = mover.key;
-            let mut report = |target| {
-                if target != observer {
-                    crossings.push(Crossing { observer, target });
-                }
-            };
-            if !path.is_still() {
-                mover.cache.follow(observer, path, &self.spheres, &mut report);
+        self.sweep.find_crossings(|observer, target| crossings.push(Crossing { observer, target }));
+    }
+
+    fn cross_movers_with_resting_targets(&mut self, crossings: &mut Vec<Crossing>) {
+        for batch in self.movers.chunks_mut(PREFETCH_BATCH) {
+            for mover in &*batch {
+                mover.cache.prefetch(mover.sphere.now.centre);
             }
-            self.sweep.follow(path, &mut report);
+            for Mover { key, sphere, sight, cache, .. } in batch {
+                if let Some(path) = sight.view(sphere.path())
+                    && !path.is_still()
+                {
+                    let report = |target| crossings.push(Crossing { observer: *key, target });
+                    cache.follow(*key, path, &self.spheres, report);
+                }
+            }
         }
     }
 
-    fn pass_resting_observers(&self, crossings: &mut Vec<Crossing>) {
+    fn cross_movers_with_resting_observers(&self, crossings: &mut Vec<Crossing>) {
         if self.observers.is_empty(Layer::Resting) {
             return;
         }
@@ -118,6 +128,7 @@ impl Broadphase {
             let distance = sphere.reach() + leg.spread;
             self.observers.search(Layer::Resting, leg.centre, distance, |cell| {
                 cell.spheres.select(
+                    #[inline(always)]
                     |eye| crossed(Path::still(eye.centre), sphere),
                     |_, observer, eye| {
                         if leg.finds.includes(eye.centre, sphere.now) {
@@ -136,6 +147,7 @@ impl Broadphase {
         let distance = sphere.reach() + 2.0 * (LARGEST_BALL + SLACK) + LEASH;
         self.observers.search(Layer::Moving, sphere.centre, distance, |cell| {
             cell.spheres.select(
+                #[inline(always)]
                 |filed| within(filed.centre, sphere.centre, distance),
                 |index, _, _| {
                     if let State::Moving(mover) = self.states[cell.slots[index] as usize] {

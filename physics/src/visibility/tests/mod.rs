@@ -1,4 +1,5 @@
 //! Tests through the public API, against brute force.
 
+mod cases;
 mod model;
 mod random_worlds;

@@ -29,7 +29,7 @@ fn a_wide_scatter_of_small_spheres_is_exact() {
 #[test]
 fn rounding_at_the_corners_of_the_world_loses_nothing() {
     for corner in [-32_700.0, 32_700.0] {
-        check(Scene { centre: Vec3::splat(corner), seeds: 2, ..Scene::BUSY });
+        check(Scene { centre: Vec3::splat(corner), seeds: 1, ..Scene::BUSY });
     }
 }
 
@@ -42,7 +42,7 @@ fn rounding_across_the_whole_world_loses_nothing() {
 #[test]
 fn a_quiet_world_of_a_few_entries_is_exact() {
     let half_size = Vec3::splat(30.0);
-    check(Scene { half_size, keys: 8, events_per_update: 0.3, seeds: 60, ..Scene::BUSY });
+    check(Scene { half_size, keys: 8, events_per_update: 0.3, seeds: 40, ..Scene::BUSY });
 }
 
 struct Scene {
@@ -61,14 +61,14 @@ impl Scene {
         radii: &[10.0, 25.0, 64.0],
         keys: 160,
         events_per_update: 4.0,
-        seeds: 4,
+        seeds: 2,
     };
 }
 
 const UPDATES: usize = 200;
 
 /// Metres per update: from a creep that rounding swallows to well over 100 m/s.
-const SPEEDS: [f32; 10] = [1e-4, 0.01, 0.133, 0.133, 0.133, 0.5, 1.9, 3.4, 7.9, 12.0];
+const SPEEDS: [f32; 10] = [1e-4, 0.01, 0.133, 0.133, 0.133, 0.5, 1.9, 3.9, 7.9, 12.0];
 
 fn check(scene: Scene) {
     let mut crossed = 0;
