@@ -31,6 +31,24 @@ fn the_least_possible_step_across_an_edge_is_reported() {
 }
 
 #[test]
+fn a_step_smaller_than_the_rounding_of_a_distance_can_cross_an_edge() {
+    let mut model = Model::default();
+    model.insert(0, Vec3::ZERO, 0.0, true);
+    for key in 1..100 {
+        // Observing makes each a mover at first, so both the sweep and the edge cache get a turn.
+        let pos = Vec3::new(30_000.0, key as f32 * 301.7, 20_000.0);
+        model.insert(key, pos, pos.length() - (key % 8) as f32 * 0.002, true);
+    }
+    model.check_update();
+    let mut crossed = 0;
+    for tick in 1..40 {
+        model.move_to(0, Vec3::X * (tick as f32 * 0.001));
+        crossed += model.check_update();
+    }
+    assert!(crossed > 50);
+}
+
+#[test]
 fn a_key_inserted_again_is_a_new_entry() {
     let mut model = Model::default();
     model.insert(0, Vec3::ZERO, 10.0, false);
