@@ -1,1 +1,4 @@
-//! The Demesne server: clock, gRPC, logins and replication
+//! The Demesne server.
+
+pub mod cli;
+pub mod folder;

@@ -1,0 +1,92 @@
+//! Takes a subtree out of a world, and puts one in.
+
+use std::collections::BTreeSet;
+
+use super::{Undo, profile_for};
+use crate::op::check_pose;
+use crate::queue::Job;
+use crate::subtree::Branch;
+use crate::tree::Slot;
+use crate::{Code, Context, Destination, EntityId, Error, Event, Subtree, players};
+
+impl Context<'_> {
+    pub(crate) fn detach(&mut self, id: EntityId) -> Result<Subtree, Error> {
+        let top = self.entity(id)?;
+        if top.slot == self.root {
+            return Err(Error::invalid("the root cannot be detached"));
+        }
+        let inside =
+            |id| self.entity(id).is_ok_and(|it| it == top || it.ancestors().any(|a| a == top));
+        // Leave hooks may change anything, so they run before the copy is made.
+        let travellers: Vec<_> = self.online().into_iter().filter(|&id| inside(id)).collect();
+        travellers.into_iter().try_for_each(|character| players::leave(self, character))?;
+
+        let slot = self.entity(id)?.slot;
+        self.unequip(slot)?;
+        let mut ids = BTreeSet::new();
+        let top = self.cut(slot, &mut ids)?;
+        let waiting = self.queue.iter().filter_map(|(&key, job)| match &**job {
+            Job::Op { op, .. } if ids.contains(&op.to) => Some((key, op.clone())),
+            _ => None,
+        });
+        let mut ops = Vec::new();
+        for (key, op) in waiting.collect::<Vec<_>>() {
+            self.log.undo.push(Undo::Job(key, self.state.queue.remove(&key)));
+            ops.push((key.due.saturating_sub(self.tick()), op));
+        }
+        self.log.events.push(Event::Detached(id));
+        Ok(Subtree { top, ops })
+    }
+
+    pub(crate) fn attach(&mut self, subtree: Subtree, to: Destination) -> Result<EntityId, Error> {
+        check_pose(to.pos, to.orientation)?;
+        let Subtree { mut top, ops } = subtree;
+        let id = top.id;
+        // Its old place meant something only in its old domain.
+        (top.motion.pos, top.motion.gait) = Default::default();
+        self.graft(top, Destination { parent: to.parent.or(Some(self.root().id())), ..to })?;
+        ops.into_iter().try_for_each(|(ticks, op)| self.send_after(ticks, op))?;
+        self.log.events.push(Event::Attached(id));
+        Ok(id)
+    }
+
+    fn cut(&mut self, slot: Slot, ids: &mut BTreeSet<EntityId>) -> Result<Branch, Error> {
+        let children: Vec<Slot> = self.tree.children(slot).collect();
+        let children =
+            children.into_iter().map(|child| self.cut(child, ids)).collect::<Result<_, _>>()?;
+        let entity = self.at(slot).snapshot();
+        let ownership = players::disown(self, entity.id)?;
+        ids.insert(entity.id);
+        self.touch(slot);
+        self.state.tree.kill(slot);
+        let type_name = entity.entity_type.name().to_owned();
+        Ok(Branch {
+            id: entity.id,
+            type_name,
+            props: entity.props,
+            motion: entity.motion,
+            ownership,
+            children,
+        })
+    }
+
+    fn graft(&mut self, branch: Branch, to: Destination) -> Result<(), Error> {
+        let Branch { id, type_name, mut props, motion, ownership, children } = branch;
+        if self.tree.has_slot_for(id) {
+            return Err(Error::new(
+                Code::Duplicate,
+                format!("entity {id} is in this world already"),
+            ));
+        }
+        let entity_type = self.rules.entity_type(&type_name)?.clone();
+        let profile = profile_for(&self.rules, &entity_type, &props)?;
+        props.intern_names(&mut self.state.names);
+        let slot = self.state.tree.insert(id, entity_type);
+        self.log.undo.push(Undo::Created { slot, own_id: false });
+        self.state.tree.set_props(slot, props, profile);
+        self.state.tree.set_motion(slot, motion);
+        self.relocate(slot, to)?;
+        ownership.map_or(Ok(()), |ownership| players::own(self, id, ownership))?;
+        children.into_iter().try_for_each(|child| self.graft(child, id.into()))
+    }
+}

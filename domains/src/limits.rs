@@ -1,0 +1,34 @@
+//! The bound on every size and depth in a world. Past one, an op is refused and changes nothing.
+
+/// Bytes in the name of a type, property, slot, verb or op.
+pub const NAME_BYTES: usize = 128;
+/// Bytes in one value. Text and bytes count their length, and every value counts 8 more.
+pub const VALUE_BYTES: usize = 64 * 1024;
+/// Lists and maps nested inside each other.
+pub const VALUE_DEPTH: usize = 16;
+/// Properties that one entity or type holds itself.
+pub const PROPS: usize = 512;
+/// Bytes in all the properties that one entity holds itself.
+pub const PROPS_BYTES: usize = 256 * 1024;
+/// Ancestors of one entity.
+pub const TREE_DEPTH: usize = 32;
+/// Ancestors of one type.
+pub const TYPE_DEPTH: usize = 32;
+/// Slots that one holder has filled.
+pub const SLOTS: usize = 64;
+/// Bytes in one Talk.
+pub const TALK_BYTES: usize = 1024;
+/// Ops and hooks that cause each other within one tick.
+pub const CHAIN_DEPTH: u32 = 32;
+/// Ops and broadcasts that wait in the queue.
+pub const QUEUED: usize = 1_000_000;
+/// Bytes in the key of a ruleset's record.
+pub const RECORD_KEY_BYTES: usize = 512;
+/// Bytes in one record of a ruleset.
+pub const RECORD_BYTES: usize = 4 * 1024 * 1024;
+/// Characters in the name of an account or of a character.
+pub const PLAYER_NAME_CHARS: usize = 32;
+/// Characters that one account owns.
+pub const CHARACTERS: usize = 16;
+/// Ticks a second.
+pub const TICK_RATE: u32 = 240;

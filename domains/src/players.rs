@@ -1,0 +1,258 @@
+//! A player's life: creating a character, joining, acting and leaving.
+//!
+//! Who owns what is kept in the core's records, so that it commits with the characters themselves:
+//! `account/NAME` lists an account's characters, `name/NAME` reserves a name, `online/ID` marks a
+//! character that has joined, and `action/ID` holds the number of its last action.
+
+use demesne_physics::Vec3;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::context::CORE;
+use crate::error::Quoted;
+use crate::props::known;
+use crate::router::check_intent;
+use crate::tree::Gait;
+use crate::{
+    Code, Context, EntityId, Error, Event, Hook, NewEntity, Op, Record, State, Value, limits,
+};
+
+const RECORD_VERSION: u32 = 1;
+
+/// How players enter and leave a world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlayerSettings {
+    /// The type of a new character. It must be perceptive.
+    pub character_type: String,
+    /// What a new character carries.
+    pub kit: Vec<NewEntity>,
+    /// What becomes of a character when its player leaves.
+    pub on_leave: OnLeave,
+}
+
+impl Default for PlayerSettings {
+    fn default() -> Self {
+        Self { character_type: "character".to_owned(), kit: Vec::new(), on_leave: OnLeave::Park }
+    }
+}
+
+/// What becomes of a character when its player leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnLeave {
+    /// It keeps its place, but nothing sees, reaches or collides with it until it joins again.
+    Park,
+    /// It stays in the world, standing still.
+    Stay,
+}
+
+/// A character that an account owns.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Character {
+    /// Its entity.
+    pub id: EntityId,
+    /// The name that it was created under.
+    pub name: String,
+}
+
+/// Checks the name of an account or a character, and returns the form by which names are compared.
+pub fn check_player_name(name: &str) -> Result<String, Error> {
+    let allowed = |c: char| c.is_alphanumeric() || " _-.'".contains(c);
+    let fits = name.chars().count() <= limits::PLAYER_NAME_CHARS;
+    if fits
+        && name.trim() == name
+        && name.chars().all(allowed)
+        && name.chars().any(char::is_alphanumeric)
+    {
+        return Ok(name.to_lowercase());
+    }
+    Err(Error::invalid(format!("{} cannot be a player's name", Quoted(name))).with_hint(format!(
+        "use 1 to {} letters, digits, inner spaces or _ - . '",
+        limits::PLAYER_NAME_CHARS
+    )))
+}
+
+impl State {
+    /// The characters of an account, oldest first.
+    pub fn characters(&self, account: &str) -> Vec<Character> {
+        self.core_record(&format!("account/{}", account.to_lowercase())).unwrap_or_default()
+    }
+
+    /// The number of a character's last action, or 0.
+    pub fn last_action(&self, character: EntityId) -> u64 {
+        self.core_record(&format!("action/{character}")).unwrap_or(0)
+    }
+
+    /// The characters that have joined and not left.
+    pub fn online(&self) -> Vec<EntityId> {
+        let keys = self.records(CORE, "online/").map(|(key, _)| &key["online/".len()..]);
+        let mut online: Vec<_> = keys.filter_map(|id| id.parse().ok().map(EntityId)).collect();
+        online.sort_unstable();
+        online
+    }
+
+    fn is_online(&self, character: EntityId) -> bool {
+        self.record(CORE, &format!("online/{character}")).is_some()
+    }
+
+    fn core_record<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        self.record(CORE, key)?.decode().ok()
+    }
+}
+
+/// All that the records say of one character.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Ownership {
+    account: String,
+    name: String,
+    last_action: u64,
+}
+
+/// Returns the character, and whether it is new.
+pub(crate) fn take(
+    context: &mut Context<'_>,
+    account: &str,
+    name: &str,
+) -> Result<(EntityId, bool), Error> {
+    let (account, folded) = (check_player_name(account)?, check_player_name(name)?);
+    let characters = context.characters(&account);
+    if let Some(known) = characters.iter().find(|known| known.name.to_lowercase() == folded) {
+        return Ok((known.id, false));
+    }
+    let id = spawn(context, name)?;
+    let slot = context.entity(id)?.slot;
+    let marks =
+        [(known::ACCOUNT, Some(account.as_str().into())), (known::PARKED, Some(true.into()))];
+    context.write_props(slot, marks)?;
+    own(context, id, Ownership { account, name: name.to_owned(), last_action: 0 })?;
+    context.publish(Hook::CHARACTER_CREATED, id, &Value::Null)?;
+    Ok((id, true))
+}
+
+pub(crate) fn join(context: &mut Context<'_>, id: EntityId) -> Result<(), Error> {
+    let character = context.entity(id)?;
+    character.check_not_inert()?;
+    if character.prop(known::ACCOUNT).is_none() {
+        return Err(Error::invalid(format!("entity {id} is no player's character")));
+    }
+    let slot = character.slot;
+    // Whoever takes a character over does not inherit the last player's keys.
+    context.steer(id, Vec3::ZERO, None)?;
+    if context.is_online(id) {
+        return Ok(());
+    }
+    put(context, &format!("online/{id}"), &())?;
+    context.write_props(slot, [(known::PARKED, None)])?;
+    context.log.events.push(Event::Joined(id));
+    context.publish(Hook::JOIN, id, &Value::Null)
+}
+
+pub(crate) fn leave(context: &mut Context<'_>, id: EntityId) -> Result<(), Error> {
+    if !context.is_online(id) {
+        return Ok(());
+    }
+    if let Err(error) = context.publish(Hook::LEAVE, id, &Value::Null) {
+        context.log.events.push(Event::Failed { subject: id, error });
+    }
+    context.remove_record(&format!("online/{id}"));
+    context.log.events.push(Event::Left(id));
+    // The hook may have deleted it.
+    let Ok(character) = context.entity(id) else { return Ok(()) };
+    let (slot, mut motion) = (character.slot, *character.motion());
+    motion.gait = Gait { velocity: Vec3::ZERO, propel: Vec3::ZERO, jump_buffer: 0, ..motion.gait };
+    context.touch(slot);
+    context.state.tree.set_motion(slot, motion);
+    match context.rules.settings().players.on_leave {
+        OnLeave::Park => context.write_props(slot, [(known::PARKED, Some(true.into()))]),
+        OnLeave::Stay => Ok(()),
+    }
+}
+
+/// Applies a player's op, and returns its target if the character can still see that.
+pub(crate) fn act(
+    context: &mut Context<'_>,
+    id: EntityId,
+    number: Option<u64>,
+    op: Op,
+) -> Result<Option<EntityId>, Error> {
+    if !context.is_online(id) {
+        return Err(Error::conflict(format!("character {id} is not in the world")));
+    }
+    if let Some(number) = number {
+        let last = context.last_action(id);
+        if number <= last {
+            let message = format!("action {number} is not above the last one applied, {last}");
+            return Err(Error::new(Code::Duplicate, message));
+        }
+        put(context, &format!("action/{id}"), &number)?;
+    }
+    check_intent(context.entity(id)?, &op)?;
+    let target = context.apply(op.by(id))?;
+    Ok(context.entity(id).and_then(|actor| actor.look_at(target)).is_ok().then_some(target))
+}
+
+/// Writes the records of a character that is new to this world.
+pub(crate) fn own(
+    context: &mut Context<'_>,
+    id: EntityId,
+    ownership: Ownership,
+) -> Result<(), Error> {
+    let Ownership { account, name, last_action } = ownership;
+    let name_key = format!("name/{}", name.to_lowercase());
+    if context.record(CORE, &name_key).is_some() {
+        let message = format!("the name {} belongs to another account's character", Quoted(&name));
+        return Err(Error::new(Code::Duplicate, message).with_hint("choose another"));
+    }
+    let mut characters = context.characters(&account);
+    if characters.len() >= limits::CHARACTERS {
+        return Err(Error::limit("another character", limits::CHARACTERS, "for one account"));
+    }
+    characters.push(Character { id, name });
+    put(context, &format!("account/{account}"), &characters)?;
+    put(context, &format!("action/{id}"), &last_action)?;
+    put(context, &name_key, &id)
+}
+
+/// Drops and returns the records of an entity that is going, if it is a player's character.
+pub(crate) fn disown(context: &mut Context<'_>, id: EntityId) -> Result<Option<Ownership>, Error> {
+    let account = context.entity(id)?.prop(known::ACCOUNT).and_then(Value::as_str);
+    let Some(account) = account.map(str::to_owned) else { return Ok(None) };
+    let mut characters = context.characters(&account);
+    let Some(Character { name, .. }) = characters.extract_if(.., |known| known.id == id).next()
+    else {
+        return Ok(None);
+    };
+    let last_action = context.last_action(id);
+    for key in
+        [format!("name/{}", name.to_lowercase()), format!("online/{id}"), format!("action/{id}")]
+    {
+        context.remove_record(&key);
+    }
+    put(context, &format!("account/{account}"), &characters)?;
+    Ok(Some(Ownership { account, name, last_action }))
+}
+
+/// Creates a character at a random spawn point or, if there is none, where the root puts newcomers.
+fn spawn(context: &mut Context<'_>, name: &str) -> Result<EntityId, Error> {
+    let settings = &context.rules.settings().players;
+    let mut new = NewEntity::of(&settings.character_type).with("name", name);
+    new.contents = settings.kit.clone();
+
+    let placed = |&slot| {
+        let point = context.at(slot);
+        let holder = point.parent()?;
+        Some((holder.id(), holder.bounds()?.clamp(point.pos()?), point.orientation()))
+    };
+    let points: Vec<_> = context.spawn_points.values().filter_map(placed).collect();
+    let chosen = context.random().below(points.len() as u64) as usize;
+    if let Some(&(holder, pos, orientation)) = points.get(chosen) {
+        return context.apply(Op::create(holder, new.at(pos).facing(orientation)));
+    }
+    context.apply(Op::create(context.root().id(), new))
+}
+
+fn put(context: &mut Context<'_>, key: &str, value: &impl Serialize) -> Result<(), Error> {
+    context.put_record(key, Record::encode(RECORD_VERSION, value)?)
+}

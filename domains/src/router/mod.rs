@@ -1,0 +1,146 @@
+//! Takes an op to the rulesets around its target, and then to its built-in handler.
+
+mod intent;
+
+use smallvec::SmallVec;
+
+pub(crate) use intent::check_intent;
+
+use crate::error::Quoted;
+use crate::rules::RulesetIndex;
+use crate::sight::hearers;
+use crate::{
+    Code, Context, Entity, EntityId, Error, Event, Flow, Hook, Op, Perception, Value, Verb, limits,
+};
+
+impl Context<'_> {
+    /// Routes `op` at once, as a part of this transaction. An op that fails has changed nothing.
+    ///
+    /// Returns the new entity for a Create, and otherwise the target.
+    pub fn apply(&mut self, mut op: Op) -> Result<EntityId, Error> {
+        op.check()?;
+        self.link(|context| {
+            let target = context.entity(op.to)?;
+            match op.verb {
+                // An admin may clear an inert entity away, or mend a property that made it so.
+                Verb::Move(_) | Verb::Delete => {}
+                Verb::Set(_) if !target.entity_type().profile.inert => {}
+                _ => target.check_not_inert()?,
+            }
+            let bindings = bindings(target);
+            if !bindings.is_empty() {
+                let rules = context.rules.clone();
+                for binding in bindings {
+                    let ruleset = rules.catalogue.ruleset(binding.1);
+                    if ruleset.on_op(&mut context.rebound(Some(binding)), &mut op)? == Flow::Handled
+                    {
+                        return Ok(op.to);
+                    }
+                    op.check()?;
+                }
+            }
+            context.handle(op)
+        })
+    }
+
+    /// Offers a hook to the rulesets around `subject`, at once and as a part of this transaction.
+    /// If one returns an error, what the others did is undone too.
+    pub fn publish(&mut self, name: &str, subject: EntityId, data: &Value) -> Result<(), Error> {
+        let bindings = bindings(self.entity(subject)?);
+        if bindings.is_empty() {
+            return Ok(());
+        }
+        let (rules, hook) = (self.rules.clone(), Hook { name, subject, data });
+        self.link(|context| {
+            bindings.into_iter().try_for_each(|binding| {
+                rules
+                    .catalogue
+                    .ruleset(binding.1)
+                    .on_hook(&mut context.rebound(Some(binding)), &hook)
+            })
+        })
+    }
+
+    /// Runs `work` as the next link of a chain, whole or not at all.
+    fn link<T>(
+        &mut self,
+        work: impl FnOnce(&mut Context<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if self.depth >= limits::CHAIN_DEPTH {
+            let what = "a chain of ops that cause each other";
+            return Err(Error::limit(what, limits::CHAIN_DEPTH as usize, "links in one tick"));
+        }
+        let mut next = self.rebound(None);
+        next.depth += 1;
+        next.attempt(work)
+    }
+
+    fn handle(&mut self, op: Op) -> Result<EntityId, Error> {
+        let Op { from, to, verb } = op;
+        let slot = self.entity(to)?.slot;
+        let unhandled = |what: &str, name: &str| {
+            Error::conflict(format!("entity {to} does not respond to the {what} {}", Quoted(name)))
+        };
+        match verb {
+            Verb::Create(new) => return self.create(to, *new),
+            Verb::Delete => self.delete(to)?,
+            Verb::Move(destination) => self.relocate(slot, destination)?,
+            Verb::Set(patch) => self.patch(slot, patch)?,
+            Verb::Wield { slot: name, item } => self.wield(slot, &name, item)?,
+            Verb::Talk(text) => self.talk(to, text)?,
+            Verb::Look => from.map_or(Ok(()), |from| self.entity(from)?.look_at(to).map(drop))?,
+            Verb::Hit(data) => self.log.events.push(Event::Hit { by: from, target: to, data }),
+            Verb::Update | Verb::Tick(_) => {}
+            Verb::Use(verb) => return Err(unhandled("verb", &verb)),
+            Verb::Named { name, .. } => return Err(unhandled("op", &name)),
+        }
+        Ok(to)
+    }
+
+    fn talk(&mut self, id: EntityId, text: String) -> Result<(), Error> {
+        let speaker = self.entity(id)?;
+        if speaker.is_parked() {
+            return Err(Error::conflict(format!("entity {id} is parked")));
+        }
+        let (mut seeing, mut unseeing) = (Vec::new(), Vec::new());
+        for hearer in hearers(speaker) {
+            if hearer.sees(speaker) { &mut seeing } else { &mut unseeing }.push(hearer.id());
+        }
+        self.deliver(0, seeing, Perception::Sound { speaker: Some(id), text: text.clone() })?;
+        self.deliver(0, unseeing, Perception::Sound { speaker: None, text: text.clone() })?;
+        self.log.events.push(Event::Talked { speaker: id, text });
+        Ok(())
+    }
+}
+
+impl Entity<'_> {
+    pub(crate) fn check_not_inert(self) -> Result<(), Error> {
+        if !self.is_inert() {
+            return Ok(());
+        }
+        let (id, type_name) = (self.id(), Quoted(self.entity_type().name()));
+        let cause = match crate::context::profile_for(
+            &self.state.rules,
+            self.entity_type(),
+            self.state.tree.props(self.slot),
+        ) {
+            Err(error) => error.message,
+            Ok(_) => format!("there is no type {type_name}"),
+        };
+        Err(Error::new(Code::Conflict, format!("entity {id} is inert: {cause}"))
+            .with_hint("put that back in the world's rules, and restart"))
+    }
+}
+
+/// The rulesets that run around `entity`, nearest domain first. Each comes once.
+fn bindings(entity: Entity<'_>) -> SmallVec<[(EntityId, RulesetIndex); 4]> {
+    let mut found = SmallVec::<[(EntityId, RulesetIndex); 4]>::new();
+    for holder in std::iter::once(entity).chain(entity.ancestors()) {
+        for &ruleset in &holder.profile().rulesets {
+            if found.iter().all(|&(_, known)| known != ruleset) {
+                found.push((holder.id(), ruleset));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,83 @@
+//! The domains, rulesets and terrains that properties can name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use demesne_physics::Heightfield;
+
+use crate::domain::inventory::Inventory;
+use crate::domain::physical::Physical;
+use crate::domain::void::Void;
+use crate::{Domain, Ruleset, Schedule};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct DomainIndex(u16);
+
+impl DomainIndex {
+    pub(crate) const PHYSICAL: Self = Self(0);
+    pub(crate) const INVENTORY: Self = Self(1);
+    pub(crate) const VOID: Self = Self(2);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RulesetIndex(u16);
+
+pub(crate) struct Catalogue {
+    pub(super) domains: Vec<Box<dyn Domain>>,
+    pub(super) rulesets: Vec<(Box<dyn Ruleset>, Schedule)>,
+    pub(super) terrains: BTreeMap<String, Arc<Heightfield>>,
+}
+
+impl Default for Catalogue {
+    fn default() -> Self {
+        Self {
+            domains: vec![Box::new(Physical), Box::new(Inventory), Box::new(Void)],
+            rulesets: Vec::new(),
+            terrains: BTreeMap::new(),
+        }
+    }
+}
+
+impl Catalogue {
+    pub(crate) fn domain(&self, index: DomainIndex) -> &dyn Domain {
+        &*self.domains[usize::from(index.0)]
+    }
+
+    pub(crate) fn domain_named(&self, name: &str) -> Option<DomainIndex> {
+        self.domain_names()
+            .zip(0..)
+            .find(|&(known, _)| known == name)
+            .map(|(_, at)| DomainIndex(at))
+    }
+
+    pub(crate) fn domain_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.domains.iter().map(|domain| domain.name())
+    }
+
+    pub(crate) fn ruleset(&self, index: RulesetIndex) -> &dyn Ruleset {
+        &*self.rulesets[usize::from(index.0)].0
+    }
+
+    pub(crate) fn schedule(&self, index: RulesetIndex) -> &Schedule {
+        &self.rulesets[usize::from(index.0)].1
+    }
+
+    pub(crate) fn ruleset_named(&self, name: &str) -> Option<RulesetIndex> {
+        self.rulesets()
+            .zip(0..)
+            .find(|(known, _)| known.name() == name)
+            .map(|(_, at)| RulesetIndex(at))
+    }
+
+    pub(crate) fn rulesets(&self) -> impl Iterator<Item = &dyn Ruleset> + Clone {
+        self.rulesets.iter().map(|(ruleset, _)| &**ruleset)
+    }
+
+    pub(crate) fn terrain(&self, name: &str) -> Option<&Arc<Heightfield>> {
+        self.terrains.get(name)
+    }
+
+    pub(crate) fn terrain_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.terrains.keys().map(String::as_str)
+    }
+}

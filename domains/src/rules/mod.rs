@@ -1,0 +1,208 @@
+//! All that a world runs by and that is not state: types, settings, terrains, domains, rulesets.
+
+mod catalogue;
+mod types;
+
+use std::sync::Arc;
+
+use demesne_physics::Heightfield;
+
+pub(crate) use catalogue::{Catalogue, DomainIndex, RulesetIndex};
+use types::Types;
+pub(crate) use types::WORLD;
+pub use types::{EntityType, TypeDeclaration};
+
+use crate::props::known;
+use crate::{Code, Domain, Error, NewEntity, PlayerSettings, Ruleset, Schedule, Value, limits};
+
+/// The numbers that a world runs by.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// Seeds the random numbers of a new world.
+    pub seed: u64,
+    /// How many queued ops one tick runs. The rest wait, in order.
+    pub ops_per_tick: u32,
+    /// How players enter and leave.
+    pub players: PlayerSettings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { tick_rate: 30, seed: 0, ops_per_tick: 10_000, players: PlayerSettings::default() }
+    }
+}
+
+/// A checked, immutable set of rules. It is read afresh at every start, and never saved.
+pub struct Rules {
+    settings: Settings,
+    types: Types,
+    pub(crate) catalogue: Catalogue,
+}
+
+impl Rules {
+    /// Starts from the built-in types and domains.
+    pub fn builder() -> RulesBuilder {
+        RulesBuilder::default()
+    }
+
+    /// The world's settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The type `name`, whatever its letter case. The error suggests a likely one.
+    pub fn entity_type(&self, name: &str) -> Result<&Arc<EntityType>, Error> {
+        self.types.get(name)
+    }
+
+    /// Every type, in order of name.
+    pub fn entity_types(&self) -> impl Iterator<Item = &EntityType> {
+        self.types.iter()
+    }
+
+    /// The terrain `name`.
+    pub fn terrain(&self, name: &str) -> Option<&Arc<Heightfield>> {
+        self.catalogue.terrain(name)
+    }
+
+    /// Checks one property by itself, as a write of it would.
+    pub fn check_property(&self, name: &str, value: &Value) -> Result<(), Error> {
+        known::check(&self.catalogue, name, value.clone()).map(drop)
+    }
+}
+
+/// Gathers the parts of [`Rules`].
+#[derive(Default)]
+pub struct RulesBuilder {
+    settings: Settings,
+    types: Vec<TypeDeclaration>,
+    catalogue: Catalogue,
+    errors: Vec<RulesError>,
+}
+
+impl RulesBuilder {
+    /// Replaces the default settings.
+    #[must_use]
+    pub fn with_settings(mut self, settings: Settings) -> Self {
+        self.settings = settings;
+        self
+    }
+
+    /// Declares a type, in any order. The root entity is of the built-in type `world`, so a
+    /// declaration of that name gives the root its `terrain`, `bbox` and `rulesets`.
+    #[must_use]
+    pub fn with_type(mut self, declaration: TypeDeclaration) -> Self {
+        self.types.push(declaration);
+        self
+    }
+
+    /// Adds ground that a physical domain's `terrain` property can name.
+    #[must_use]
+    pub fn with_terrain(mut self, name: &str, terrain: impl Into<Arc<Heightfield>>) -> Self {
+        self.check_new("terrain", name, self.catalogue.terrain(name).is_some());
+        self.catalogue.terrains.insert(name.to_owned(), terrain.into());
+        self
+    }
+
+    /// Adds a kind of domain that the `domain` property can name.
+    #[must_use]
+    pub fn with_domain(mut self, domain: impl Domain + 'static) -> Self {
+        let name = domain.name();
+        self.check_new(
+            "domain",
+            name,
+            name == "none" || self.catalogue.domain_named(name).is_some(),
+        );
+        self.catalogue.domains.push(Box::new(domain));
+        self
+    }
+
+    /// Adds a ruleset. It runs in each domain whose holder lists it in `rulesets`.
+    #[must_use]
+    pub fn with_ruleset(mut self, ruleset: impl Ruleset + 'static) -> Self {
+        let name = ruleset.name();
+        self.check_new("ruleset", name, self.catalogue.ruleset_named(name).is_some());
+        let mut schedule = Schedule::default();
+        ruleset.schedule(&mut schedule);
+        self.catalogue.rulesets.push((Box::new(ruleset), schedule));
+        self
+    }
+
+    /// The rules, or every mistake in them.
+    pub fn build(self) -> Result<Rules, Vec<RulesError>> {
+        let (rules, errors) = self.build_partial();
+        if errors.is_empty() { Ok(rules) } else { Err(errors) }
+    }
+
+    /// Every mistake, and rules made of what was right. A checker goes on with these, to find the
+    /// mistakes in a world's entities in the same run.
+    pub fn build_partial(self) -> (Rules, Vec<RulesError>) {
+        let Self { mut settings, types, catalogue, mut errors } = self;
+        let types = Types::resolve(&catalogue, types, &mut errors);
+        let mut report = |key: &str, error| {
+            errors.push(RulesError { type_name: None, key: Some(key.to_owned()), error });
+        };
+        if !(1..=limits::TICK_RATE).contains(&settings.tick_rate) {
+            let message = format!("the tick rate must be from 1 to {}", limits::TICK_RATE);
+            report("tick-rate", Error::invalid(message));
+            settings.tick_rate = Settings::default().tick_rate;
+        }
+        if settings.ops_per_tick == 0 {
+            report("ops-per-tick", Error::invalid("a tick must run at least one op"));
+        }
+        match types.get(&settings.players.character_type) {
+            Ok(known) if known.profile.perceptive => {}
+            Ok(known) => {
+                let error =
+                    Error::invalid(format!("the type {:?} is not perceptive", known.name()));
+                report("players.type", error.with_hint("let it extend \"character\""));
+            }
+            Err(error) => report("players.type", error),
+        }
+        let mut kit: Vec<&NewEntity> = settings.players.kit.iter().collect();
+        while let Some(item) = kit.pop() {
+            kit.extend(&item.contents);
+            if let Err(error) = types.get(&item.type_name) {
+                report("players.kit", error);
+            }
+        }
+        (Rules { settings, types, catalogue }, errors)
+    }
+
+    fn check_new(&mut self, what: &str, name: &str, taken: bool) {
+        let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        let error =
+            if name.is_empty() || name.len() > limits::NAME_BYTES || !name.chars().all(plain) {
+                Error::invalid(format!("{name:?} cannot name a {what}"))
+                    .with_hint("use a-z, 0-9 and -")
+            } else if taken {
+                Error::new(Code::Duplicate, format!("there is already a {what} named {name:?}"))
+            } else {
+                return;
+            };
+        self.errors.push(RulesError { type_name: None, key: None, error });
+    }
+}
+
+/// One mistake in a set of rules, with where it is.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{error}", type_name.as_ref().map_or(String::new(), |name| format!("type {name:?}: ")))]
+#[non_exhaustive]
+pub struct RulesError {
+    /// The type whose declaration has the mistake, if it is in one.
+    pub type_name: Option<String>,
+    /// In a type, the property or `extends`. Otherwise the setting: `tick-rate`, `ops-per-tick`,
+    /// `players.type` or `players.kit`.
+    pub key: Option<String>,
+    /// What is wrong.
+    pub error: Error,
+}
+
+impl RulesError {
+    fn in_type(type_name: &str, key: Option<&str>, error: Error) -> Self {
+        Self { type_name: Some(type_name.to_owned()), key: key.map(str::to_owned), error }
+    }
+}

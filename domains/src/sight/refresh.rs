@@ -1,0 +1,142 @@
+//! Brings every view up to date, by asking the one rule again about each pair that may be stale.
+//!
+//! Asking about too many pairs only costs time, so the commits and the broadphase that mark them
+//! need not be exact. They must only never miss one.
+
+use smallvec::SmallVec;
+
+use super::Views;
+use super::audience::candidates;
+use crate::tree::Slot;
+use crate::{Entity, Sighting, State};
+
+/// Up to this many children, asking about each beats asking their domain for a short list.
+const FEW_CHILDREN: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    /// Children are asked about only if the answer for their parent changed.
+    WhereChanged,
+    /// Children of a visible parent are asked about too.
+    Whole,
+}
+
+/// Returns the Appearances and Disappearances, in the order that `TickOutput` promises.
+pub(crate) fn refresh_views(state: &mut State) -> Vec<Sighting> {
+    let observers = distinct(std::mem::take(&mut state.views.stale_observers));
+    let targets = distinct(std::mem::take(&mut state.views.stale_targets));
+    let mut crossings = Vec::new();
+    state.spaces.take_crossings(&mut crossings);
+
+    let mut refresh = Refresh { state, sightings: Vec::with_capacity(crossings.len()) };
+    observers.iter().for_each(|&observer| refresh.observer(observer));
+    targets.iter().for_each(|&target| refresh.target(target));
+    for crossing in crossings {
+        let riders =
+            SmallVec::<[Slot; 2]>::from_slice(refresh.state.views.riders(Slot(crossing.observer)));
+        for rider in riders {
+            refresh.pair(rider, Slot(crossing.target), Depth::WhereChanged);
+        }
+    }
+
+    let Refresh { state, mut sightings } = refresh;
+    for slot in observers {
+        if state.views.observers.get(&slot).is_some_and(|observer| observer.post.is_none()) {
+            state.views.observers.remove(&slot);
+        } else {
+            state.views.remembered.remove(&state.tree.node(slot).id);
+        }
+    }
+    sightings.sort_unstable_by_key(|seen| (seen.observer, seen.appeared, seen.depth, seen.entity));
+    sightings
+}
+
+struct Refresh<'w> {
+    state: &'w mut State,
+    sightings: Vec<Sighting>,
+}
+
+impl Refresh<'_> {
+    fn observer(&mut self, slot: Slot) {
+        let observer = self.state.at(slot);
+        let seen = self.state.views.seen(slot);
+        if observer.node().alive && observer.is_parked() && !seen.is_empty() {
+            let (id, margin) = (observer.id(), Views::margin_sight(observer));
+            self.state.views.remembered.insert(id, margin);
+        }
+        if let Some(post) = self.state.views.observers.get(&slot).and_then(|known| known.post) {
+            self.pair(slot, post.holder(), Depth::Whole);
+            self.pair(slot, slot, Depth::Whole);
+        }
+        for target in seen {
+            self.pair(slot, target, Depth::WhereChanged);
+        }
+    }
+
+    fn target(&mut self, slot: Slot) {
+        let (tree, target) = (&self.state.tree, self.state.at(slot));
+        let watchers = self.state.views.watchers(slot).iter().filter_map(|&id| tree.slot_of(id));
+        let mut observers: Vec<Slot> = watchers.collect();
+        if target.node().alive {
+            observers.extend(candidates(target).into_iter().map(|observer| observer.slot));
+        }
+        for observer in distinct(observers) {
+            self.pair(observer, slot, Depth::Whole);
+        }
+    }
+
+    fn pair(&mut self, observer_slot: Slot, target_slot: Slot, depth: Depth) {
+        let (observer, target) = (self.state.at(observer_slot), self.state.at(target_slot));
+        let sees = observer.node().alive && target.node().alive && observer.sees(target);
+        let (observer, entity, has_children) =
+            (observer.id(), target.id(), target.node().has_children);
+        let ancestors = if sees { target.ancestors().count() as u8 } else { 0 };
+
+        let changed = self.state.views.record(observer_slot, observer, target_slot, sees);
+        if changed {
+            self.sightings.push(Sighting { observer, entity, appeared: sees, depth: ancestors });
+        }
+        if has_children && (changed || sees && depth == Depth::Whole) {
+            let (observer, parent) = (self.state.at(observer_slot), self.state.at(target_slot));
+            for child in children_to_ask(observer, parent, sees) {
+                self.pair(observer_slot, child, depth);
+            }
+        }
+    }
+}
+
+/// At least the children of `parent` that `observer` saw, and those that it sees now.
+fn children_to_ask(
+    observer: Entity<'_>,
+    parent: Entity<'_>,
+    sees_parent: bool,
+) -> SmallVec<[Slot; FEW_CHILDREN]> {
+    let state = parent.state;
+    let all = || state.tree.children(parent.slot);
+    if all().len() <= FEW_CHILDREN {
+        return all().collect();
+    }
+    let shown = match parent.domain() {
+        _ if !sees_parent => Some(Vec::new()),
+        Some(domain) => domain.shown_to(parent, observer),
+        None => None,
+    };
+    let (Some(shown), Some(known)) = (shown, state.views.observers.get(&observer.slot)) else {
+        return all().collect();
+    };
+    let mut children: SmallVec<_> =
+        shown.into_iter().filter_map(|id| state.tree.slot_of(id)).collect();
+    if all().len() < known.seen.len() {
+        children.extend(all().filter(|child| known.seen.contains(child)));
+    } else {
+        let seen = known.seen.sorted_keys().into_iter();
+        children.extend(seen.filter(|&slot| state.tree.node(slot).parent == Some(parent.slot)));
+    }
+    children
+}
+
+fn distinct(mut slots: Vec<Slot>) -> Vec<Slot> {
+    slots.sort_unstable();
+    slots.dedup();
+    slots
+}

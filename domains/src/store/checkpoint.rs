@@ -1,0 +1,71 @@
+//! An exact copy of a world between two ticks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::rows::encode;
+use super::save::{damage, decode};
+use crate::id::IdPool;
+use crate::sight::Views;
+use crate::{EntityId, LoadError, Rules, Save, State};
+
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// A world that, restored under the same rules and given the same inputs, runs on bit for bit as the
+/// original does.
+///
+/// Unlike a save it holds what is not state too (unused ids, sleeping walkers, sight inside
+/// margins), so it opens only in the release that made it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkpoint(Vec<u8>);
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    rows: Vec<(ByteBuf, ByteBuf)>,
+    ids: IdPool,
+    awake: Vec<EntityId>,
+    margin_sight: BTreeMap<EntityId, Vec<EntityId>>,
+}
+
+impl Checkpoint {
+    /// Takes bytes that [`as_bytes`](Self::as_bytes) gave. Restoring checks them.
+    pub fn from_bytes(bytes: Vec<u8>) -> Self {
+        Self(bytes)
+    }
+
+    /// MessagePack, starting with the release's version.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(crate) fn of(state: &State) -> Self {
+        let whole = state.whole();
+        let rows =
+            whole.rows().filter_map(|row| Some((row.key.into(), row.value?.into()))).collect();
+        let mut margin_sight = state.views.remembered.clone();
+        for observer in state.living().filter(|entity| entity.is_observer()) {
+            margin_sight.insert(observer.id(), Views::margin_sight(observer));
+        }
+        let contents =
+            Contents { rows, ids: state.ids.clone(), awake: state.spaces.awake(), margin_sight };
+        Self(encode(&(RELEASE, contents)))
+    }
+
+    pub(crate) fn to_state(&self, rules: Arc<Rules>) -> Result<State, LoadError> {
+        let (release, _): (&str, serde::de::IgnoredAny) = decode(&self.0).map_err(damage)?;
+        if release != RELEASE {
+            return Err(LoadError::OtherRelease(release.to_owned()));
+        }
+        let (_, contents): (&str, Contents) = decode(&self.0).map_err(damage)?;
+        let mut save = Save::default();
+        contents.rows.iter().try_for_each(|(key, value)| save.add_row(key, value))?;
+        let mut state = save.into_state(rules)?;
+        state.ids = contents.ids;
+        state.spaces.keep_awake(&contents.awake);
+        state.views.remembered = contents.margin_sight;
+        Ok(state)
+    }
+}

@@ -1,0 +1,272 @@
+//! The entity tree, stored as columns. It enforces no rule: transactions do.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use demesne_physics::{Lookup, MoverState, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::props::{Profile, Props};
+use crate::{EntityId, EntityType};
+
+/// An entity's row in every column. Slots are reused, and differ after a restore, so no result may
+/// depend on their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Slot(pub(crate) u32);
+
+impl Slot {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A column that only some slots have a use for. It grows when written past its end.
+pub(crate) struct Column<T>(Vec<T>);
+
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Default> Column<T> {
+    pub(crate) fn get(&self, slot: Slot) -> Option<&T> {
+        self.0.get(slot.index())
+    }
+
+    pub(crate) fn at_mut(&mut self, slot: Slot) -> &mut T {
+        if slot.index() >= self.0.len() {
+            self.0.resize_with(slot.index() + 1, T::default);
+        }
+        &mut self.0[slot.index()]
+    }
+}
+
+/// What the sight walk reads of an entity.
+pub(crate) struct Node {
+    pub(crate) id: EntityId,
+    pub(crate) profile: Arc<Profile>,
+    pub(crate) parent: Option<Slot>,
+    /// False from its deletion until the end of that tick, when its slot is freed.
+    pub(crate) alive: bool,
+    pub(crate) has_children: bool,
+}
+
+/// What changes as an entity walks. Its layout is part of the save format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Motion {
+    pub(crate) pos: Option<Vec3>,
+    pub(crate) orientation: Quat,
+    #[serde(default, skip_serializing_if = "Gait::is_default")]
+    pub(crate) gait: Gait,
+}
+
+/// The part of `Motion` that only walkers use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Gait {
+    pub(crate) velocity: Vec3,
+    pub(crate) propel: Vec3,
+    pub(crate) ground_normal: Vec3,
+    pub(crate) grounded: bool,
+    pub(crate) jump_buffer: u8,
+}
+
+impl Gait {
+    /// With no speed and no footing, but the same wish to move.
+    pub(crate) fn stilled(self) -> Self {
+        Self { propel: self.propel, ..Self::default() }
+    }
+
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Motion {
+    pub(crate) fn mover_state(&self) -> MoverState {
+        let mut state = MoverState::default();
+        state.pos = self.pos.unwrap_or_default();
+        state.velocity = self.gait.velocity;
+        state.grounded = self.gait.grounded;
+        state.ground_normal = self.gait.ground_normal;
+        state.jump_buffer = self.gait.jump_buffer;
+        state
+    }
+
+    pub(crate) fn with_mover_state(&self, state: &MoverState) -> Self {
+        let gait = Gait {
+            velocity: state.velocity,
+            propel: self.gait.propel,
+            ground_normal: state.ground_normal,
+            grounded: state.grounded,
+            jump_buffer: state.jump_buffer,
+        };
+        Self { pos: Some(state.pos), orientation: self.orientation, gait }
+    }
+
+    /// Whether observers would see no difference.
+    pub(crate) fn looks_like(&self, other: &Self) -> bool {
+        (self.pos, self.orientation, self.gait.velocity)
+            == (other.pos, other.orientation, other.gait.velocity)
+    }
+}
+
+struct Details {
+    entity_type: Arc<EntityType>,
+    props: Props,
+    #[expect(
+        clippy::box_collection,
+        reason = "most entities have no children; a box is a third the size"
+    )]
+    children: Option<Box<BTreeMap<EntityId, Slot>>>,
+}
+
+/// All that a write can change in an entity.
+#[derive(Clone)]
+pub(crate) struct Image {
+    pub(crate) parent: Option<Slot>,
+    pub(crate) props: Props,
+    pub(crate) profile: Arc<Profile>,
+    pub(crate) motion: Motion,
+}
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    motions: Vec<Motion>,
+    details: Vec<Details>,
+    /// The dead too, until they are freed.
+    slots: Lookup<EntityId, Slot>,
+    living: usize,
+    free: Vec<Slot>,
+}
+
+impl Tree {
+    /// The number of living entities.
+    pub(crate) fn len(&self) -> usize {
+        self.living
+    }
+
+    /// One more than the highest slot.
+    pub(crate) fn capacity(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn slot_of(&self, id: EntityId) -> Option<Slot> {
+        self.slots.get(&id).copied().filter(|&slot| self.node(slot).alive)
+    }
+
+    /// Whether `id` is alive, or died in this tick.
+    pub(crate) fn has_slot_for(&self, id: EntityId) -> bool {
+        self.slots.contains(&id)
+    }
+
+    pub(crate) fn node(&self, slot: Slot) -> &Node {
+        &self.nodes[slot.index()]
+    }
+
+    pub(crate) fn motion(&self, slot: Slot) -> &Motion {
+        &self.motions[slot.index()]
+    }
+
+    pub(crate) fn entity_type(&self, slot: Slot) -> &Arc<EntityType> {
+        &self.details[slot.index()].entity_type
+    }
+
+    pub(crate) fn props(&self, slot: Slot) -> &Props {
+        &self.details[slot.index()].props
+    }
+
+    /// In order of id.
+    pub(crate) fn children(&self, slot: Slot) -> impl ExactSizeIterator<Item = Slot> + use<'_> {
+        let children = self.details[slot.index()].children.as_ref();
+        children.map(|children| children.values()).unwrap_or_default().copied()
+    }
+
+    pub(crate) fn image(&self, slot: Slot) -> Image {
+        let node = self.node(slot);
+        Image {
+            parent: node.parent,
+            props: self.props(slot).clone(),
+            profile: node.profile.clone(),
+            motion: *self.motion(slot),
+        }
+    }
+
+    /// Adds an entity with no parent, no place and no properties of its own.
+    pub(crate) fn insert(&mut self, id: EntityId, entity_type: Arc<EntityType>) -> Slot {
+        let profile = entity_type.profile.clone();
+        let node = Node { id, profile, parent: None, alive: true, has_children: false };
+        let details = Details { entity_type, props: Props::default(), children: None };
+        let slot = match self.free.pop() {
+            Some(slot) => {
+                self.nodes[slot.index()] = node;
+                self.motions[slot.index()] = Motion::default();
+                self.details[slot.index()] = details;
+                slot
+            }
+            None => {
+                let slot = u32::try_from(self.nodes.len()).expect("memory ends before slots do");
+                self.nodes.push(node);
+                self.motions.push(Motion::default());
+                self.details.push(details);
+                Slot(slot)
+            }
+        };
+        self.slots.insert(id, slot);
+        self.living += 1;
+        slot
+    }
+
+    pub(crate) fn set_parent(&mut self, slot: Slot, parent: Option<Slot>) {
+        let node = &mut self.nodes[slot.index()];
+        let (id, old) = (node.id, std::mem::replace(&mut node.parent, parent));
+        if old == parent {
+            return;
+        }
+        if let Some(old) = old {
+            let children = &mut self.details[old.index()].children;
+            children.take_if(|children| children.remove(&id).is_some() && children.is_empty());
+            self.nodes[old.index()].has_children = children.is_some();
+        }
+        if let Some(new) = parent {
+            self.details[new.index()].children.get_or_insert_default().insert(id, slot);
+            self.nodes[new.index()].has_children = true;
+        }
+    }
+
+    pub(crate) fn set_motion(&mut self, slot: Slot, motion: Motion) {
+        self.motions[slot.index()] = motion;
+    }
+
+    pub(crate) fn set_props(&mut self, slot: Slot, props: Props, profile: Arc<Profile>) {
+        self.details[slot.index()].props = props;
+        self.nodes[slot.index()].profile = profile;
+    }
+
+    /// Takes a childless entity out of the tree. Its slot stays readable until it is freed.
+    pub(crate) fn kill(&mut self, slot: Slot) {
+        debug_assert!(!self.node(slot).has_children);
+        self.set_parent(slot, None);
+        self.nodes[slot.index()].alive = false;
+        self.living -= 1;
+    }
+
+    /// Puts an entity back as it was, alive.
+    pub(crate) fn restore(&mut self, slot: Slot, image: Image) {
+        if !std::mem::replace(&mut self.nodes[slot.index()].alive, true) {
+            self.living += 1;
+        }
+        self.set_parent(slot, image.parent);
+        self.set_props(slot, image.props, image.profile);
+        self.set_motion(slot, image.motion);
+    }
+
+    pub(crate) fn free(&mut self, slot: Slot) {
+        debug_assert!(!self.node(slot).alive);
+        let profile = self.entity_type(slot).profile.clone();
+        self.set_props(slot, Props::default(), profile);
+        self.slots.remove(&self.nodes[slot.index()].id);
+        self.free.push(slot);
+    }
+}

@@ -1,0 +1,105 @@
+//! One zone: its state, and the ways to start, read and copy it.
+
+mod report;
+mod step;
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use report::UnsavedMotion;
+
+use crate::context::Log;
+use crate::rules::WORLD;
+use crate::sight::refresh_views;
+use crate::store::{Changes, Clock, Digest};
+use crate::{ChangeSet, Checkpoint, Entity, Error, LoadError, Random, Rules, Save, State, index};
+
+/// One zone, with its own tick, random state and queue. It reads as [`State`], and changes only by
+/// [`step`](Self::step) and [`apply`](Self::apply).
+pub struct World {
+    state: State,
+    log: Log,
+    changes: Changes,
+    unsaved: UnsavedMotion,
+    digest: Digest,
+}
+
+impl World {
+    /// A world that holds only its root, which takes the first of `ids`.
+    pub fn new(rules: impl Into<Arc<Rules>>, ids: Range<u64>) -> Result<Self, Error> {
+        let rules = rules.into();
+        let clock = Clock { tick: 0, random: Random::new(rules.settings().seed), arrivals: 0 };
+        let root_type = rules.entity_type(WORLD)?.clone();
+        let mut state = State::empty(rules, clock);
+        state.ids.grant(ids)?;
+        let root = state.tree.insert(state.ids.take()?, root_type);
+        index::follow(&mut state, [(root, None)]);
+        Ok(Self::around(state))
+    }
+
+    /// Carries on from a save, under rules that may have changed since. It has no ids to give out
+    /// until it gets an [`Input::Ids`](crate::Input::Ids).
+    pub fn open(rules: impl Into<Arc<Rules>>, save: Save) -> Result<Self, LoadError> {
+        save.into_state(rules.into()).map(Self::around)
+    }
+
+    /// Carries on exactly from a checkpoint, under the rules that it was made with.
+    pub fn restore(
+        rules: impl Into<Arc<Rules>>,
+        checkpoint: &Checkpoint,
+    ) -> Result<Self, LoadError> {
+        checkpoint.to_state(rules.into()).map(Self::around)
+    }
+
+    /// The whole world, as the change set that writes it into an empty store.
+    pub fn save(&self) -> ChangeSet {
+        self.state.whole()
+    }
+
+    /// An exact copy. This walks every entity.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint::of(&self.state)
+    }
+
+    /// A hash of all that a save holds. It is kept up to date, so asking costs nothing.
+    pub fn digest(&self) -> u64 {
+        self.digest.finish(&self.state)
+    }
+
+    /// How many more entities can be created before the world needs another block of ids.
+    pub fn ids_left(&self) -> u64 {
+        self.state.ids.left()
+    }
+
+    /// Some of the entities, at most `limit`, and the cursor to go on from if there are more. Start
+    /// at 0. An entity that lives through a whole scan comes exactly once, in no particular order.
+    pub fn scan(
+        &self,
+        cursor: u64,
+        limit: usize,
+    ) -> (impl Iterator<Item = Entity<'_>>, Option<u64>) {
+        let capacity = self.state.tree.capacity();
+        let start = usize::try_from(cursor).map_or(capacity, |start| start.min(capacity));
+        let end = start.saturating_add(limit).min(capacity);
+        (self.state.living_in(start..end), (end < capacity).then_some(end as u64))
+    }
+
+    fn around(mut state: State) -> Self {
+        refresh_views(&mut state);
+        Self {
+            digest: Digest::of(&state),
+            unsaved: UnsavedMotion::new(state.rules.settings().tick_rate),
+            state,
+            log: Log::default(),
+            changes: Changes::default(),
+        }
+    }
+}
+
+impl Deref for World {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}

@@ -1,0 +1,199 @@
+//! The fixed step: a pure function of the state and the inputs.
+
+use crate::queue::Job;
+use crate::rules::RulesetIndex;
+use crate::sight::refresh_views;
+use crate::{
+    Context, EntityId, Error, Event, Input, Op, Outcome, Phase, TickOutput, Verb, World, index,
+    players,
+};
+
+/// How long an op waits before it tries an inert target again.
+const INERT_RETRY_S: f32 = 10.0;
+
+impl World {
+    /// Runs one tick, which admits `inputs`.
+    pub fn step(&mut self, inputs: impl IntoIterator<Item = Input>) -> TickOutput {
+        self.step_watched(inputs, |_| {})
+    }
+
+    /// As [`step`](Self::step), telling `entering` whenever the work passes to another phase. The
+    /// step has no clock, so this is how its owner times the phases.
+    pub fn step_watched(
+        &mut self,
+        inputs: impl IntoIterator<Item = Input>,
+        mut entering: impl FnMut(Phase),
+    ) -> TickOutput {
+        self.state.clock.tick += 1;
+        let mut output = TickOutput::default();
+        let mut budget = self.rules.settings().ops_per_tick;
+
+        entering(Phase::Inputs);
+        output.outcomes = inputs.into_iter().map(|input| self.admit(input)).collect();
+        self.run_systems(Phase::Inputs);
+        entering(Phase::DueOps);
+        self.run_due_jobs(Phase::DueOps, &mut budget, &mut output);
+        self.run_systems(Phase::DueOps);
+        entering(Phase::Kinematics);
+        self.run_systems(Phase::Kinematics);
+
+        entering(Phase::Movers);
+        let (dt, state) = (self.state.dt(), &mut self.state);
+        let walkers = state.spaces.step_walkers(&mut state.tree, &mut self.changes, dt);
+        entering(Phase::Reindex);
+        state.spaces.follow(&state.tree, &walkers);
+        // No system may run before the spheres have followed, or its audiences would be stale.
+        for phase in [Phase::Movers, Phase::Reindex, Phase::Rulesets] {
+            entering(phase);
+            self.run_systems(phase);
+        }
+
+        entering(Phase::RulesetOps);
+        self.run_due_jobs(Phase::RulesetOps, &mut budget, &mut output);
+        self.run_systems(Phase::RulesetOps);
+        entering(Phase::Placement);
+        self.run_systems(Phase::Placement);
+
+        entering(Phase::Visibility);
+        self.refresh_sight(&mut output);
+        entering(Phase::Updates);
+        self.report(&mut output);
+        output.changes.motions = self.unsaved.take_due(&self.state);
+        output
+    }
+
+    /// Applies `inputs` and the ops that they cause, with no time passing: nothing walks, and no
+    /// system runs. Its change set leaves no motion unsaved.
+    pub fn apply(&mut self, inputs: impl IntoIterator<Item = Input>) -> TickOutput {
+        let outcomes = inputs.into_iter().map(|input| self.admit(input)).collect();
+        let mut output = TickOutput { outcomes, ..TickOutput::default() };
+        let mut budget = self.rules.settings().ops_per_tick;
+        self.run_due_jobs(Phase::DueOps, &mut budget, &mut output);
+        self.refresh_sight(&mut output);
+        self.report(&mut output);
+        output.changes.motions = self.unsaved.take_all(&self.state);
+        output
+    }
+
+    fn admit(&mut self, input: Input) -> Result<Outcome, Error> {
+        let nothing = |()| (None, false);
+        let mut subtree = None;
+        let (entity, created) = self.transact(Phase::Inputs, None, 0, |context| match input {
+            Input::Ids(block) => context.state.ids.grant(block).map(nothing),
+            Input::Admin(op) => {
+                let target = op.to;
+                context.apply(op).map(|entity| (Some(entity), entity != target))
+            }
+            Input::Act { character, number, op } => {
+                players::act(context, character, number, op).map(|seen| (seen, false))
+            }
+            Input::Steer { entity, propel, yaw } => context.steer(entity, propel, yaw).map(nothing),
+            Input::TakeCharacter { account, name } => {
+                players::take(context, &account, &name).map(|(id, created)| (Some(id), created))
+            }
+            Input::Join(character) => players::join(context, character).map(nothing),
+            Input::Leave(character) => players::leave(context, character).map(nothing),
+            Input::Detach(id) => {
+                context.detach(id).map(|taken| subtree = Some(Box::new(taken))).map(nothing)
+            }
+            Input::Attach(subtree, to) => context.attach(*subtree, to).map(|id| (Some(id), false)),
+            Input::LeaveAll => {
+                let online = context.online();
+                online.into_iter().try_for_each(|id| players::leave(context, id)).map(nothing)
+            }
+        })?;
+        let entity = entity.and_then(|id| self.entity(id).ok());
+        Ok(Outcome { entity: entity.map(|entity| Box::new(entity.snapshot())), created, subtree })
+    }
+
+    fn run_due_jobs(&mut self, phase: Phase, budget: &mut u32, output: &mut TickOutput) {
+        while *budget > 0
+            && let Some(first) = self.state.queue.first_entry()
+            && first.key().due <= self.state.clock.tick
+        {
+            *budget -= 1;
+            let (key, job) = first.remove_entry();
+            self.changes.note_job(key, Some(job.clone()));
+            match std::sync::Arc::unwrap_or_clone(job) {
+                Job::Deliver(delivery) => output.deliveries.push(delivery),
+                Job::Op { op, depth } => self.run_queued(phase, op, depth),
+            }
+        }
+    }
+
+    fn run_queued(&mut self, phase: Phase, op: Op, depth: u32) {
+        let subject = op.to;
+        let inert = match self.entity(subject) {
+            // A timer simply ends with its entity.
+            Err(_) if matches!(op.verb, Verb::Tick(_)) => return,
+            target => target.is_ok_and(|target| target.is_inert()),
+        };
+        let result = self.transact(phase, None, depth, |context| {
+            if inert {
+                context.send_after(context.ticks_in(INERT_RETRY_S), op)
+            } else {
+                context.apply(op).map(drop)
+            }
+        });
+        self.note_failure(subject, result);
+    }
+
+    fn run_systems(&mut self, phase: Phase) {
+        if self.state.governed.is_empty() {
+            return;
+        }
+        let rules = self.state.rules.clone();
+        let mut bindings: Vec<(EntityId, RulesetIndex)> = Vec::new();
+        for (&holder, &slot) in &self.state.governed {
+            let named = self.state.at(slot).profile().rulesets.iter().copied();
+            let due =
+                named.filter(|&at| rules.catalogue.schedule(at).systems(phase).next().is_some());
+            bindings.extend(due.map(|ruleset| (holder, ruleset)));
+        }
+        for binding @ (holder, ruleset) in bindings {
+            for system in rules.catalogue.schedule(ruleset).systems(phase) {
+                // An earlier system may have removed the domain, or unbound this ruleset.
+                if self
+                    .entity(holder)
+                    .is_ok_and(|holder| holder.profile().rulesets.contains(&ruleset))
+                {
+                    let result = self.transact(phase, Some(binding), 0, system);
+                    self.note_failure(holder, result);
+                }
+            }
+        }
+    }
+
+    fn refresh_sight(&mut self, output: &mut TickOutput) {
+        // A ruleset may hide by any place or property of either party, so while one narrows sight,
+        // each observer that changed is stale, and so is each entity that changed in its domain.
+        if self.state.governed.values().any(|&holder| self.state.at(holder).profile().narrows_sight)
+        {
+            for touched in &self.changes.touched {
+                let entity = self.state.at(touched.slot);
+                if entity.is_observer() || entity.holder().profile().narrows_sight {
+                    index::doubt_sight(&mut self.state, touched.slot);
+                }
+            }
+        }
+        output.sightings = refresh_views(&mut self.state);
+    }
+
+    fn transact<T>(
+        &mut self,
+        phase: Phase,
+        binding: Option<(EntityId, RulesetIndex)>,
+        depth: u32,
+        work: impl FnOnce(&mut Context<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut context =
+            Context { state: &mut self.state, log: &mut self.log, phase, binding, depth };
+        let result = context.attempt(work);
+        self.log.commit(&mut self.state, &mut self.changes);
+        result
+    }
+
+    fn note_failure(&mut self, subject: EntityId, result: Result<(), Error>) {
+        self.log.events.extend(result.err().map(|error| Event::Failed { subject, error }));
+    }
+}
