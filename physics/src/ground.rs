@@ -92,7 +92,7 @@ impl Facet {
     }
 
     #[inline]
-    fn normal(&self) -> DVec3 {
+    pub(crate) fn normal(&self) -> DVec3 {
         DVec3::new(-self.gradient.x, 1.0, -self.gradient.y).normalize()
     }
 }

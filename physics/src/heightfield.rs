@@ -5,7 +5,7 @@ use std::fmt;
 use glam::{DVec2, Vec2, Vec3};
 
 use crate::ground::{Facet, Surface};
-use crate::{Aabb, MAX_COORDINATE};
+use crate::{Aabb, MAX_COORDINATE, math};
 
 /// Terrain: `columns` x `rows` heights, `cell_size` apart. Columns run along x and rows along z.
 ///
@@ -168,8 +168,8 @@ impl Heightfield {
     pub(crate) fn facet(&self, place: DVec2) -> Facet {
         let last = DVec2::new(f64::from(self.columns - 1), f64::from(self.rows - 1));
         let cells = self.to_cells(place).max(DVec2::ZERO).min(last);
-        let column = (cells.x as u32).min(self.columns - 2);
-        let row = (cells.y as u32).min(self.rows - 2);
+        let column = (math::floor(cells.x) as u32).min(self.columns - 2);
+        let row = (math::floor(cells.y) as u32).min(self.rows - 2);
         let within = cells - DVec2::new(f64::from(column), f64::from(row));
 
         let first = (row * self.columns + column) as usize;
@@ -208,12 +208,24 @@ impl Heightfield {
             [(cells.x, rate.x), (cells.y, rate.y), (cells.x - cells.y, rate.x - rate.y)]
         {
             let (at, rate) = if rate < 0.0 { (-at, -rate) } else { (at, rate) };
-            let to_edge = f64::from(crate::math::floor(at + AHEAD_CELLS)) + 1.0 - at;
+            let to_edge = f64::from(math::floor(at + AHEAD_CELLS)) + 1.0 - at;
             if to_edge < rate * (next - after) {
                 next = after + to_edge / rate;
             }
         }
         next
+    }
+
+    /// Starts the samples at `x`, `z` on their way from memory, to arrive during other work.
+    #[inline]
+    pub(crate) fn prefetch(&self, x: f32, z: f32) {
+        let cells = self.to_cells(Vec2::new(x, z).as_dvec2());
+        let columns = self.columns as usize;
+        let first = (math::floor(cells.y) as usize)
+            .wrapping_mul(columns)
+            .wrapping_add(math::floor(cells.x) as usize);
+        let sample = |index: usize| self.heights.get(index).copied();
+        std::hint::black_box((sample(first), sample(first.wrapping_add(columns))));
     }
 
     #[inline]

@@ -10,6 +10,8 @@ mod mover;
 pub mod quantise;
 mod scene;
 mod shape;
+#[cfg(test)]
+mod tests;
 pub mod visibility;
 
 pub use aabb::Aabb;

@@ -73,9 +73,20 @@ pub fn exp(x: f32) -> f32 {
     libm::expf(x)
 }
 
-/// The greatest integer not above `x`. Baseline x86-64 has no instruction for `f64::floor`.
+/// The nearest whole number to `x`, for `x` below 2^51; never `-0.0`.
+///
+/// Baseline x86-64 has no instruction for rounding, so the standard methods are library calls.
+#[inline]
+pub(crate) fn nearest(x: f64) -> f64 {
+    (x + ROUNDER) - ROUNDER
+}
+
+/// The greatest integer not above `x`, for `x` in the range of an `i32`.
 #[inline]
 pub(crate) fn floor(x: f64) -> i32 {
-    let truncated = x as i32;
-    truncated.saturating_sub(i32::from(f64::from(truncated) > x))
+    let shifted = x + ROUNDER;
+    (shifted.to_bits() as i32).wrapping_sub(i32::from(shifted - ROUNDER > x))
 }
+
+/// 1.5 x 2^52. A sum with it has no bits left for a fraction, and its low bits are the integer.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;

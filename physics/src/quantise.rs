@@ -5,9 +5,10 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use crate::MAX_COORDINATE;
+use crate::math::nearest;
 
 /// Position steps in a metre.
 pub const POSITION_STEPS: f32 = 1024.0;
@@ -21,13 +22,13 @@ pub const YAW_STEPS: f32 = 65536.0;
 /// The nearest position that the wire carries, within [`MAX_COORDINATE`].
 #[inline]
 pub fn round_position(position: Vec3) -> Vec3 {
-    position_from_steps(position_to_steps(position))
+    round(position, POSITION_STEPS, MAX_COORDINATE)
 }
 
 /// A position in steps of 1/1024 m, clamped to [`MAX_COORDINATE`].
 #[inline]
 pub fn position_to_steps(position: Vec3) -> [i32; 3] {
-    to_steps(position, POSITION_STEPS, MAX_COORDINATE)
+    to_steps(round_position(position), POSITION_STEPS)
 }
 
 /// The position that `steps` stands for.
@@ -39,13 +40,13 @@ pub fn position_from_steps(steps: [i32; 3]) -> Vec3 {
 /// The nearest velocity that the wire carries.
 #[inline]
 pub fn round_velocity(velocity: Vec3) -> Vec3 {
-    velocity_from_steps(velocity_to_steps(velocity))
+    round(velocity, VELOCITY_STEPS, MAX_COORDINATE)
 }
 
 /// A velocity in steps of 1/256 m/s, clamped to [`MAX_COORDINATE`] metres a second.
 #[inline]
 pub fn velocity_to_steps(velocity: Vec3) -> [i32; 3] {
-    to_steps(velocity, VELOCITY_STEPS, MAX_COORDINATE)
+    to_steps(round_velocity(velocity), VELOCITY_STEPS)
 }
 
 /// The velocity that `steps` stands for.
@@ -54,26 +55,25 @@ pub fn velocity_from_steps(steps: [i32; 3]) -> Vec3 {
     from_steps(steps, VELOCITY_STEPS)
 }
 
-/// The nearest propel that the wire carries, cut to length 1.
+/// The nearest propel that the wire carries, cut to length 1. One that is not finite is no wish.
 #[inline]
 pub fn round_propel(propel: Vec3) -> Vec3 {
-    propel_from_steps(propel_to_steps(propel))
-}
-
-/// A propel, cut to length 1, in steps of 1/16384. One that is not finite is no wish at all.
-#[inline]
-pub fn propel_to_steps(propel: Vec3) -> [i32; 3] {
     if !propel.is_finite() {
-        return [0; 3];
+        return Vec3::ZERO;
     }
-    let unit = f64::from(DIRECTION_STEPS);
-    let exact = propel.as_dvec3() * unit;
-    let rounded = exact.to_array().map(nearest);
-    if DVec3::from(rounded.map(f64::from)).length_squared() <= unit * unit {
+    let exact = propel.as_dvec3().clamp_length_max(1.0);
+    let rounded = round(exact.as_vec3(), DIRECTION_STEPS, 1.0);
+    if rounded.as_dvec3().length_squared() <= 1.0 {
         return rounded;
     }
     // Rounding towards zero keeps the length within 1, so a second pass changes nothing.
-    exact.clamp_length_max(unit).as_ivec3().to_array()
+    propel_from_steps((exact * f64::from(DIRECTION_STEPS)).as_ivec3().to_array())
+}
+
+/// A propel, cut to length 1, in steps of 1/16384.
+#[inline]
+pub fn propel_to_steps(propel: Vec3) -> [i32; 3] {
+    to_steps(round_propel(propel), DIRECTION_STEPS)
 }
 
 /// The propel that `steps` stands for. Pass steps from outside through [`round_propel`] too.
@@ -85,13 +85,13 @@ pub fn propel_from_steps(steps: [i32; 3]) -> Vec3 {
 /// The nearest normal that the wire carries; its length is within 0.0001 of the original's.
 #[inline]
 pub fn round_normal(normal: Vec3) -> Vec3 {
-    normal_from_steps(normal_to_steps(normal))
+    round(normal, DIRECTION_STEPS, 1.0)
 }
 
 /// A unit vector in steps of 1/16384.
 #[inline]
 pub fn normal_to_steps(normal: Vec3) -> [i32; 3] {
-    to_steps(normal, DIRECTION_STEPS, 1.0)
+    to_steps(round_normal(normal), DIRECTION_STEPS)
 }
 
 /// The normal that `steps` stands for.
@@ -109,7 +109,7 @@ pub fn round_yaw(yaw: f32) -> f32 {
 /// A yaw in 65536ths of a turn.
 #[inline]
 pub fn yaw_to_steps(yaw: f32) -> u16 {
-    nearest(f64::from(yaw) / TAU % 1.0 * f64::from(YAW_STEPS)) as u16
+    nearest(f64::from(yaw) / TAU % 1.0 * f64::from(YAW_STEPS)) as i32 as u16
 }
 
 /// The yaw that `steps` stands for, from -π up to π.
@@ -118,18 +118,21 @@ pub fn yaw_from_steps(steps: u16) -> f32 {
     (f64::from(steps as i16) * (TAU / f64::from(YAW_STEPS))) as f32
 }
 
+#[inline(always)]
+fn round(value: Vec3, steps_per_unit: f32, limit: f32) -> Vec3 {
+    let value = Vec3::select(value.is_nan_mask(), Vec3::ZERO, value);
+    let steps =
+        (value.max(Vec3::splat(-limit)).min(Vec3::splat(limit)) * steps_per_unit).as_dvec3();
+    Vec3::new(nearest(steps.x) as f32, nearest(steps.y) as f32, nearest(steps.z) as f32)
+        / steps_per_unit
+}
+
 #[inline]
-fn to_steps(value: Vec3, steps_per_unit: f32, limit: f32) -> [i32; 3] {
-    let convert = |x: f32| nearest(f64::from(x.clamp(-limit, limit) * steps_per_unit));
-    [convert(value.x), convert(value.y), convert(value.z)]
+fn to_steps(rounded: Vec3, steps_per_unit: f32) -> [i32; 3] {
+    (rounded * steps_per_unit).as_ivec3().to_array()
 }
 
 #[inline]
 fn from_steps([x, y, z]: [i32; 3], steps_per_unit: f32) -> Vec3 {
     Vec3::new(x as f32, y as f32, z as f32) / steps_per_unit
-}
-
-#[inline]
-fn nearest(x: f64) -> i32 {
-    (x + 0.5_f64.copysign(x)) as i32
 }

@@ -10,8 +10,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use crate::collision::SLACK;
-use crate::quantise::yaw_from_steps;
-use crate::{Collision, Cylinder, Hit, SKIN, math};
+use crate::quantise::{position_to_steps, yaw_from_steps};
+use crate::{Aabb, Collision, Cylinder, Hit, SKIN, math};
 
 /// The gap that walkers keep between them, in metres.
 const SPACING: f64 = 2.0 * SKIN;
@@ -20,7 +20,9 @@ const SHALLOW_OVERLAP: f64 = 0.05;
 /// The top speed at which an overlap is left, in m/s.
 const DRIFT_SPEED: f64 = 6.0;
 /// How much more a drifter heeds its own heading than the way out of its present overlap.
-const DRIFT_PERSISTENCE: f64 = 3.0;
+const DRIFT_PERSISTENCE: f64 = 6.0;
+/// How much it heeds a direction of its own, on the same scale.
+const DRIFT_WHIM: f64 = 0.4;
 /// A walker in a pile looks no further than this many overlaps.
 const MAX_OVERLAPS: u32 = 8;
 
@@ -44,8 +46,7 @@ impl Crowd {
         velocity: DVec2,
         dt: f64,
     ) {
-        let reach = 2.0 * (wish.length() + SHALLOW_OVERLAP + SPACING);
-        let region = Cylinder { radius: body.radius + reach, ..*body }.swept_bounds(DVec3::ZERO);
+        let (reach, region) = surroundings(body, wish);
         let mut away = DVec2::ZERO;
         let mut least_gap = f64::INFINITY;
         let mut overlaps = 0;
@@ -53,7 +54,7 @@ impl Crowd {
             let offset = body.feet - other.feet;
             let distance = offset.xz().length();
             let gap = distance - body.radius - other.radius;
-            if gap > reach || offset.y >= other.height || -offset.y >= body.height {
+            if gap > reach || !share_height(body, other) {
                 return ControlFlow::Continue(());
             }
             let normal = if distance > 0.0 { offset.xz() / distance } else { DVec2::ZERO };
@@ -70,29 +71,61 @@ impl Crowd {
         if least_gap >= if idle { 0.0 } else { SPACING * 0.5 } {
             return;
         }
-        let mut heading = away.normalize_or_zero();
+        // A little of its own whim parts twins, and keeps a drifter from going round in circles.
+        let mut heading =
+            away.normalize_or_zero() + whim(world.walker_id(), body.feet) * DRIFT_WHIM;
+        let mut distance = SPACING - least_gap;
         if idle {
             heading += velocity.normalize_or_zero() * DRIFT_PERSISTENCE;
+            distance += velocity.length() * dt;
         }
-        let heading = heading.try_normalize().unwrap_or_else(|| own_heading(world.walker_id()));
-        self.push = heading * (SPACING - least_gap).min(DRIFT_SPEED * dt);
+        self.push = heading.normalize_or_zero() * distance.min(DRIFT_SPEED * dt);
         self.drifting = idle;
         if idle || least_gap < -SHALLOW_OVERLAP {
             self.fences.clear();
         }
     }
 
-    /// Other ways for a drifter to try when a wall is in the way of its push.
+    /// Other motions for a drifter to try, if its push only got it as far as `shift`. Turning away
+    /// from a wall, rather than following it, takes it to the room in the middle.
     #[inline]
-    pub(super) fn detours(&self) -> impl Iterator<Item = DVec2> {
-        let count = if self.drifting { 3 } else { 0 };
-        [self.push.perp(), -self.push.perp(), -self.push].into_iter().take(count)
+    pub(super) fn detours(&self, shift: DVec2) -> Option<[DVec2; 3]> {
+        let blocked = self.drifting && shift.length_squared() < self.push.length_squared() * 0.98;
+        blocked.then(|| [self.push.perp(), -self.push.perp(), -self.push])
     }
 }
 
-/// Consecutive ids turn by the golden angle, which spreads any number of them evenly.
-fn own_heading(id: u64) -> DVec2 {
-    let steps = (id.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u16;
+/// Whether no walker is near enough to matter to `body` as it moves by `wish`.
+#[inline]
+pub(super) fn is_alone(world: &impl Collision, body: &Cylinder, wish: DVec2) -> bool {
+    let (reach, region) = surroundings(body, wish);
+    let mut alone = true;
+    world.visit_walkers(region, |other| {
+        alone &= (body.feet - other.feet).xz().length() - body.radius - other.radius > reach
+            || !share_height(body, other);
+        if alone { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    alone
+}
+
+/// The widest gap of which a step could use more than half, and a box that holds it.
+#[inline]
+fn surroundings(body: &Cylinder, wish: DVec2) -> (f64, Aabb) {
+    let reach = 2.0 * (wish.length() + SHALLOW_OVERLAP + SPACING);
+    (reach, Cylinder { radius: body.radius + reach, ..*body }.swept_bounds(DVec3::ZERO))
+}
+
+#[inline]
+fn share_height(a: &Cylinder, b: &Cylinder) -> bool {
+    a.feet.y < b.feet.y + b.height && b.feet.y < a.feet.y + a.height
+}
+
+/// A direction that varies with `id` and `place`. At one place, consecutive ids turn by the golden
+/// angle, which spreads any number of them evenly.
+fn whim(id: u64, place: DVec3) -> DVec2 {
+    let [x, _, z] = position_to_steps(place.as_vec3());
+    let seed = id.wrapping_add((x as u64) << 20).wrapping_add(z as u64);
+    let steps = (seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 48) as u16;
     let (sin, cos) = math::sin_cos(yaw_from_steps(steps));
     DVec2::new(f64::from(cos), f64::from(sin))
 }

@@ -6,6 +6,7 @@
 mod crowd;
 mod escape;
 mod fall;
+mod open;
 mod probe;
 mod state;
 mod walk;
@@ -15,6 +16,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use self::crowd::{Crowd, Fence};
 use self::probe::Probe;
 pub use self::state::{Body, MoverSettings, MoverState, Stepped};
+use crate::collision::SLACK;
 use crate::quantise::{round_normal, round_position, round_propel, round_velocity};
 use crate::{Collision, SKIN};
 
@@ -48,49 +50,68 @@ pub fn step_mover(
         return Stepped { state: *state, at_rest: false };
     }
     let propel = round_propel(propel);
-    let next = advance(state, settings, propel, f64::from(dt.min(MAX_STEP_S)), world);
+    let dt = f64::from(dt.min(MAX_STEP_S));
+    let wish = propel.xz().as_dvec2() * (limit(settings.speed_ground, MAX_SPEED) * dt);
+    let probe = Probe::new(world, settings);
+
+    let strolling =
+        state.grounded && state.velocity.y <= 0.0 && propel.y <= 0.0 && state.jump_buffer == 0;
+    if strolling
+        && let Some(next) = probe.cross_open_ground(state.pos, wish, dt)
+        && (!settings.solid || crowd::is_alone(world, &settings.body.at(state.pos), wish))
+    {
+        return Stepped { state: next, at_rest: false };
+    }
+    let next = advance(&probe, state, settings, wish, propel.y > 0.0, dt);
     Stepped { state: next, at_rest: propel == Vec3::ZERO && next == *state }
 }
 
+#[inline(never)]
 fn advance(
+    probe: &Probe<'_, impl Collision>,
     state: &MoverState,
     settings: &MoverSettings,
-    propel: Vec3,
+    wish: DVec2,
+    jump: bool,
     dt: f64,
-    world: &impl Collision,
 ) -> MoverState {
-    let probe = Probe::new(world, settings);
     let placed = probe.confine(round_position(state.pos));
     let Some(freed) = probe.free(placed) else { return MoverState::at(placed) };
 
     let mut start = Progress::resume(freed.feet, state);
     let mut jump_buffer = state.jump_buffer.saturating_sub(1);
-    if propel.y > 0.0 {
+    if jump {
         jump_buffer = (JUMP_BUFFER_S / dt + 0.5) as u8;
     }
     let speed_jump = limit(settings.speed_jump, MAX_SPEED);
-    if start.footing.is_some() && (propel.y > 0.0 || state.jump_buffer > 0) {
+    if start.footing.is_some() && (jump || state.jump_buffer > 0) {
         jump_buffer = 0;
         if speed_jump > 0.0 {
             start = Progress { footing: None, climb: speed_jump, ..start };
         }
     }
 
-    let wish = propel.xz().as_dvec2() * (limit(settings.speed_ground, MAX_SPEED) * dt);
     let mut crowd = Crowd::default();
     if settings.solid {
-        crowd.survey(world, &probe.body.at(start.feet), wish, state.velocity.xz().as_dvec2(), dt);
+        crowd.survey(
+            probe.world,
+            &probe.body.at(start.feet),
+            wish,
+            state.velocity.xz().as_dvec2(),
+            dt,
+        );
     }
     let mut end = probe.travel(start, wish + crowd.push, &crowd.fences, dt);
-    for detour in crowd.detours() {
-        if (end.feet - start.feet).xz().length() >= crowd.push.length() * 0.25 {
-            break;
+    let shift = |walker: &Progress| (walker.feet - start.feet).xz();
+    for detour in crowd.detours(shift(&end)).into_iter().flatten() {
+        let other = probe.travel(start, detour, &[], dt);
+        if shift(&other).length() > shift(&end).length() + SLACK {
+            end = other;
         }
-        end = probe.travel(start, detour, &[], dt);
     }
 
     let mut pos = probe.confine(probe.origin(end.feet));
-    let mut across = (end.feet - start.feet).xz();
+    let mut across = shift(&end);
     let standing = start.footing.is_some() && end.footing.is_some();
     if (standing && only_trembled(end.feet - probe.feet(freed.pos), wish)) || probe.overlaps(pos) {
         (pos, across) = (freed.pos, DVec2::ZERO);
@@ -157,6 +178,7 @@ impl<W: Collision> Probe<'_, W> {
 }
 
 /// A setting brought within zero and `max`; NaN counts as zero.
+#[inline]
 fn limit(setting: f32, max: f32) -> f64 {
     if setting > 0.0 { f64::from(setting.min(max)) } else { 0.0 }
 }

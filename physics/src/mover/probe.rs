@@ -19,10 +19,11 @@ pub(super) struct Probe<'a, W> {
     pub(super) gravity: f64,
     /// The rise in a metre of the steepest slope that it stands on.
     pub(super) max_gradient: f64,
-    bounds: Aabb,
+    pub(super) bounds: Aabb,
 }
 
 impl<'a, W: Collision> Probe<'a, W> {
+    #[inline]
     pub(super) fn new(world: &'a W, settings: &MoverSettings) -> Self {
         let max_slope = limit(settings.max_slope, MAX_SLOPE) as f32;
         Self {
@@ -112,7 +113,7 @@ impl<'a, W: Collision> Probe<'a, W> {
 
 /// The least coordinate that the wire carries and that is not below `value`.
 #[inline]
-fn round_up(value: f64) -> f32 {
+pub(super) fn round_up(value: f64) -> f32 {
     let limit = f64::from(MAX_COORDINATE);
     let steps = -math::floor(-value.clamp(-limit, limit) * f64::from(POSITION_STEPS));
     // From 16384 m outwards an f32 holds only every other step.

@@ -15,7 +15,7 @@ const FINEST_CELL: f32 = 4.0;
 /// The last level's cells are as wide as the world.
 const LEVELS: usize = 8;
 const TILE_SHIFT: i32 = 3;
-const TILE_SIDE: i32 = 1 << TILE_SHIFT;
+pub(super) const TILE_SIDE: i32 = 1 << TILE_SHIFT;
 /// The end of a list.
 const NONE: u32 = u32::MAX;
 
@@ -41,11 +41,16 @@ struct Level {
     /// How far any box here has ever reached from its centre.
     overhang: f32,
     /// Keyed by (z, x), so that key order is the order in which a region is walked.
-    tiles: Lookup<(i32, i32), Box<Tile>>,
+    tiles: Lookup<(i32, i32), Tile>,
 }
 
-/// The first node of each cell.
-type Tile = [u32; (TILE_SIDE * TILE_SIDE) as usize];
+#[derive(Clone, Debug)]
+struct Tile {
+    /// A bit for each cell that holds something, which spares most searches a read of `first`.
+    occupied: u64,
+    /// The first node of each cell.
+    first: Box<[u32; (TILE_SIDE * TILE_SIDE) as usize]>,
+}
 
 /// Something that a [`Grid`] holds.
 pub(super) trait Item {
@@ -116,20 +121,30 @@ impl<T: Item> Grid<T> {
         node.bounds
     }
 
-    /// Visits the slots whose boxes meet `region`, looking at the first `max_per_cell` of each cell.
-    /// Apart from the order within a cell, the order depends only on the boxes.
+    /// Visits the slots other than `except` whose boxes meet `region`, looking at the first
+    /// `max_per_cell` of each cell. Apart from that within a cell, the order depends only on the boxes.
     #[inline]
     pub(super) fn visit(
         &self,
         region: &Aabb,
+        except: Option<u32>,
         max_per_cell: usize,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        for level in self.levels.iter().filter(|level| !level.tiles.is_empty()) {
-            level.visit_cells(region, |mut slot| {
+        // A walker usually has its cell to itself, and then the cell need not be read.
+        let alone = except
+            .map(|slot| &self.nodes[slot as usize])
+            .filter(|node| node.next == NONE && node.previous == NONE);
+        for (index, level) in
+            self.levels.iter().enumerate().filter(|(_, level)| !level.tiles.is_empty())
+        {
+            let skip = alone
+                .filter(|node| level_of(&node.bounds) == index)
+                .map(|node| level.cell(node.bounds.centre().xz()));
+            level.visit_cells(region, skip, |mut slot| {
                 for _ in 0..max_per_cell {
                     let Some(node) = self.nodes.get(slot as usize) else { break };
-                    if node.bounds.intersects(region) {
+                    if node.bounds.intersects(region) && Some(slot) != except {
                         visit(slot)?;
                     }
                     slot = node.next;
@@ -138,6 +153,16 @@ impl<T: Item> Grid<T> {
             })?;
         }
         ControlFlow::Continue(())
+    }
+
+    /// Starts the finest tile at `place` on its way from memory, to arrive during other work.
+    #[inline]
+    pub(super) fn prefetch(&self, place: Vec2) {
+        if let Some(level) = self.levels.first() {
+            std::hint::black_box(
+                level.tiles.get(&tile_key(level.cell(place))).map(|tile| tile.occupied),
+            );
+        }
     }
 
     fn link(&mut self, slot: u32) {
@@ -150,8 +175,12 @@ impl<T: Item> Grid<T> {
         let level = &mut self.levels[index];
         level.overhang = level.overhang.max(overhang(&bounds));
         let cell = level.cell(bounds.centre().xz());
-        let tile = level.tiles.get_or_insert_with(tile_key(cell), || Box::new([NONE; _]));
-        let first = &mut tile[index_in_tile(cell)];
+        let tile = level.tiles.get_or_insert_with(tile_key(cell), || Tile {
+            occupied: 0,
+            first: Box::new([NONE; _]),
+        });
+        tile.occupied |= 1 << index_in_tile(cell);
+        let first = &mut tile.first[index_in_tile(cell)];
 
         let item = |slot: u32| self.nodes[slot as usize].item.as_ref().expect(REMOVED);
         let (mut previous, mut next) = (NONE, *first);
@@ -181,8 +210,9 @@ impl<T: Item> Grid<T> {
         let level = &mut self.levels[level_of(&bounds)];
         let cell = level.cell(bounds.centre().xz());
         let tile = level.tiles.get_mut(&tile_key(cell)).expect("a linked node has a tile");
-        tile[index_in_tile(cell)] = next;
-        if tile.iter().all(|&first| first == NONE) {
+        tile.first[index_in_tile(cell)] = next;
+        tile.occupied &= !(u64::from(next == NONE) << index_in_tile(cell));
+        if tile.occupied == 0 {
             level.tiles.remove(&tile_key(cell));
         }
     }
@@ -191,36 +221,40 @@ impl<T: Item> Grid<T> {
 const REMOVED: &str = "the handle has been removed from the scene";
 
 impl Level {
-    /// Visits the first node of each cell that may hold a box that meets `region`.
+    /// Visits the first node of each cell, other than `skip`, that may hold a box that meets `region`.
     #[inline]
     fn visit_cells(
         &self,
         region: &Aabb,
+        skip: Option<IVec2>,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let low = self.cell(region.min.xz() - self.overhang);
         let high = self.cell(region.max.xz() + self.overhang);
-        let mut visit_tile = |(tile_z, tile_x): (i32, i32)| {
-            let Some(tile) = self.tiles.get(&(tile_z, tile_x)) else {
-                return ControlFlow::Continue(());
-            };
-            let corner = IVec2::new(tile_x, tile_z) << TILE_SHIFT;
-            let (from, to) = (low.max(corner), high.min(corner + (TILE_SIDE - 1)));
-            for z in from.y..to.y + 1 {
-                for x in from.x..to.x + 1 {
-                    visit(tile[index_in_tile(IVec2::new(x, z))])?;
-                }
+        let mut visit_tile = |key: (i32, i32)| {
+            let Some(tile) = self.tiles.get(&key) else { return ControlFlow::Continue(()) };
+            let corner = IVec2::new(key.1, key.0) << TILE_SHIFT;
+            let mut cells = tile.occupied & cells_between(low - corner, high - corner);
+            if let Some(cell) = skip.filter(|&cell| tile_key(cell) == key) {
+                cells &= !(1 << index_in_tile(cell));
+            }
+            while cells != 0 {
+                visit(tile.first[cells.trailing_zeros() as usize])?;
+                cells &= cells - 1;
             }
             ControlFlow::Continue(())
         };
 
-        let (first, last) = (low >> TILE_SHIFT, high >> TILE_SHIFT);
-        let spanned = (last - first + 1).as_i64vec2().element_product();
-        if spanned > 16 + 4 * self.tiles.len() as i64 {
-            return self.tiles.sorted_keys().into_iter().try_for_each(visit_tile);
+        let (first, last) = (tile_key(low), tile_key(high));
+        let (rows, columns) = (first.0..last.0 + 1, first.1..last.1 + 1);
+        if rows.len() as u64 * columns.len() as u64 > 16 + 4 * self.tiles.len() as u64 {
+            let keys = self.tiles.sorted_keys().into_iter();
+            return keys
+                .filter(|(z, x)| rows.contains(z) && columns.contains(x))
+                .try_for_each(visit_tile);
         }
-        for z in first.y..last.y + 1 {
-            for x in first.x..last.x + 1 {
+        for z in rows {
+            for x in columns.clone() {
                 visit_tile((z, x))?;
             }
         }
@@ -229,12 +263,17 @@ impl Level {
 
     #[inline]
     fn cell(&self, place: Vec2) -> IVec2 {
-        // Far outside any world, and far enough inside an i32 for the arithmetic on cells.
-        const LIMIT: f32 = 1e6;
-        let along =
-            |x: f32| math::floor(f64::from((x * self.cells_per_metre).clamp(-LIMIT, LIMIT)));
-        IVec2::new(along(place.x), along(place.y))
+        cell_at(place * self.cells_per_metre)
     }
+}
+
+/// The unit square that holds `place`.
+#[inline]
+pub(super) fn cell_at(place: Vec2) -> IVec2 {
+    // Far outside any world, and far enough inside an i32 for the arithmetic on cells.
+    const LIMIT: Vec2 = Vec2::splat(1e6);
+    let place = place.max(-LIMIT).min(LIMIT).as_dvec2();
+    IVec2::new(math::floor(place.x), math::floor(place.y))
 }
 
 #[inline]
@@ -263,4 +302,13 @@ fn tile_key(cell: IVec2) -> (i32, i32) {
 fn index_in_tile(cell: IVec2) -> usize {
     let within = cell & (TILE_SIDE - 1);
     (within.y * TILE_SIDE + within.x) as usize
+}
+
+/// The bits of a tile's cells from `low` to `high`, which count from its corner and may overhang it.
+#[inline]
+pub(super) fn cells_between(low: IVec2, high: IVec2) -> u64 {
+    let (before, after) = (low.max(IVec2::ZERO), (TILE_SIDE - 1 - high).max(IVec2::ZERO));
+    let columns = (u8::MAX << before.x) & (u8::MAX >> after.x);
+    let rows = (u64::MAX << (before.y * TILE_SIDE)) & (u64::MAX >> (after.y * TILE_SIDE));
+    u64::from_ne_bytes([columns; 8]) & rows
 }

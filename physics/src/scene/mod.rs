@@ -1,6 +1,7 @@
 //! The collision index of one physical domain.
 
 mod grid;
+mod local_map;
 mod nearby;
 
 use std::ops::ControlFlow;
@@ -8,6 +9,7 @@ use std::ops::ControlFlow;
 use glam::{DVec3, Quat, Vec3};
 
 use self::grid::{Grid, Item};
+use self::local_map::LocalMap;
 use self::nearby::Nearby;
 use crate::{Aabb, Body, Ground, MoverSettings, MoverState, Shape, Stepped, step_mover};
 
@@ -49,6 +51,7 @@ struct Walker {
     pos: Vec3,
     body: Body,
     solid: bool,
+    map: LocalMap,
 }
 
 impl Scene {
@@ -81,6 +84,9 @@ impl Scene {
         orientation: Quat,
     ) -> StaticHandle {
         let bounds = shape.bounds_at(pos, orientation);
+        for slot in self.walker_slots(&LocalMap::owners(&bounds)) {
+            self.walkers.item_mut(slot).map.mark(&bounds);
+        }
         StaticHandle(self.statics.insert(bounds, Static { id, shape, pos, orientation }))
     }
 
@@ -97,7 +103,8 @@ impl Scene {
     /// Adds a walker with its origin at `pos`. Others meet the `body` and `solid` given here, so
     /// insert it anew when either changes.
     pub fn insert_walker(&mut self, id: u64, pos: Vec3, settings: &MoverSettings) -> WalkerHandle {
-        let walker = Walker { id, pos, body: settings.body, solid: settings.solid };
+        let map = LocalMap::draw(&self.statics, pos);
+        let walker = Walker { id, pos, body: settings.body, solid: settings.solid, map };
         WalkerHandle(self.walkers.insert(walker.bounds(), walker))
     }
 
@@ -105,6 +112,9 @@ impl Scene {
     pub fn move_walker(&mut self, handle: WalkerHandle, pos: Vec3) {
         let walker = self.walkers.item_mut(handle.0);
         walker.pos = pos;
+        if !walker.map.surrounds(pos) {
+            walker.map = LocalMap::draw(&self.statics, pos);
+        }
         let bounds = walker.bounds();
         self.walkers.relocate(handle.0, bounds);
     }
@@ -117,11 +127,8 @@ impl Scene {
     /// Visits the ids of the walkers, solid or not, that are in `region` or near enough to rest on
     /// something that is, in ascending order.
     pub fn walkers_in(&self, region: Aabb, visit: impl FnMut(u64)) {
-        let mut ids = Vec::new();
-        let _ = self.walkers.visit(&region, usize::MAX, |slot| {
-            ids.push(self.walkers.item(slot).id);
-            ControlFlow::Continue(())
-        });
+        let slots = self.walker_slots(&region);
+        let mut ids: Vec<_> = slots.into_iter().map(|slot| self.walkers.item(slot).id).collect();
         ids.sort_unstable();
         ids.into_iter().for_each(visit);
     }
@@ -138,6 +145,15 @@ impl Scene {
     ) -> Stepped {
         let nearby = Nearby::gather(self, handle, state, settings, dt);
         step_mover(state, settings, propel, dt, &nearby)
+    }
+
+    fn walker_slots(&self, region: &Aabb) -> Vec<u32> {
+        let mut slots = Vec::new();
+        let _ = self.walkers.visit(region, None, usize::MAX, |slot| {
+            slots.push(slot);
+            ControlFlow::Continue(())
+        });
+        slots
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::{Scene, Static, WalkerHandle};
@@ -32,13 +32,21 @@ impl<'a> Nearby<'a> {
         settings: &MoverSettings,
         dt: f32,
     ) -> Self {
+        // In a large world each of these misses the cache. Asked for together, their waits overlap.
+        let map = scene.walkers.item(walker.0).map;
+        if let Ground::Terrain(terrain) = &scene.ground {
+            terrain.prefetch(state.pos.x, state.pos.z);
+        }
+        scene.walkers.prefetch(state.pos.xz());
+
         // Only a guess: a query that leaves the region searches the index again.
         let across = settings.speed_ground * dt + 0.02;
         let vertical = settings.step_height + 2.0 * across + state.velocity.y.abs() * dt;
         let margin = Vec3::new(across, vertical, across);
         let body = settings.body.at(state.pos).swept_bounds(DVec3::ZERO);
         let region = Aabb::new(body.min - margin, body.max + margin);
-        Self { scene, walker, region, statics: search(scene, &region) }
+        let statics = if map.is_clear(&region) { Slots::new() } else { search(scene, &region) };
+        Self { scene, walker, region, statics }
     }
 
     #[inline]
@@ -102,9 +110,9 @@ impl Collision for Nearby<'_> {
     #[inline]
     fn visit_walkers(&self, region: Aabb, mut visit: impl FnMut(&Cylinder) -> ControlFlow<()>) {
         let walkers = &self.scene.walkers;
-        let _ = walkers.visit(&region, MAX_WALKERS_PER_CELL, |slot| {
+        let _ = walkers.visit(&region, Some(self.walker.0), MAX_WALKERS_PER_CELL, |slot| {
             let other = walkers.item(slot);
-            if slot == self.walker.0 || !other.solid {
+            if !other.solid {
                 return ControlFlow::Continue(());
             }
             visit(&other.body.at(other.pos))
@@ -116,10 +124,9 @@ impl Collision for Nearby<'_> {
     }
 }
 
-#[inline]
 fn search(scene: &Scene, region: &Aabb) -> Slots {
     let mut slots = Slots::new();
-    let _ = scene.statics.visit(region, usize::MAX, |slot| {
+    let _ = scene.statics.visit(region, None, usize::MAX, |slot| {
         slots.push(slot);
         ControlFlow::Continue(())
     });

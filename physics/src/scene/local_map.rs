@@ -1,0 +1,70 @@
+//! A walker's own small map of where there are no statics.
+//!
+//! Searching a large index costs a chain of cache misses. The map spares most steps the search, and
+//! is redrawn every few metres. It only ever rules statics out, so its history cannot be seen.
+
+use std::ops::ControlFlow;
+
+use glam::{IVec2, Vec3, Vec3Swizzles};
+
+use super::Static;
+use super::grid::{Grid, TILE_SIDE as SIDE, cell_at, cells_between};
+use crate::Aabb;
+
+/// Eight by eight squares of a metre, each of any height.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LocalMap {
+    corner: IVec2,
+    /// A bit for each square that a static may reach into.
+    marked: u64,
+}
+
+impl LocalMap {
+    pub(super) fn draw(statics: &Grid<Static>, pos: Vec3) -> Self {
+        let mut map = Self { corner: cell_at(pos.xz() + 0.5) - SIDE / 2, marked: 0 };
+        let corner = Vec3::new(map.corner.x as f32, 0.0, map.corner.y as f32);
+        let region = column(Aabb::new(corner, corner + SIDE as f32));
+        let _ = statics.visit(&region, None, usize::MAX, |slot| {
+            map.mark(&statics.bounds(slot));
+            if map.marked == u64::MAX { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        map
+    }
+
+    /// A box around every walker whose map a static in `bounds` may be on.
+    pub(super) fn owners(bounds: &Aabb) -> Aabb {
+        column(bounds.grown(SIDE as f32))
+    }
+
+    pub(super) fn mark(&mut self, bounds: &Aabb) {
+        let (low, high) = self.squares(bounds);
+        if low.max_element() < SIDE && high.min_element() >= 0 {
+            self.marked |= cells_between(low, high);
+        }
+    }
+
+    /// Whether `pos` is on it, and not at its edge.
+    #[inline]
+    pub(super) fn surrounds(&self, pos: Vec3) -> bool {
+        let square = cell_at(pos.xz()) - self.corner;
+        square.min_element() >= 1 && square.max_element() < SIDE - 1
+    }
+
+    /// Whether it shows that no static meets `region`.
+    #[inline]
+    pub(super) fn is_clear(&self, region: &Aabb) -> bool {
+        let (low, high) = self.squares(region);
+        low.min(high).min_element() >= 0
+            && low.max(high).max_element() < SIDE
+            && self.marked & cells_between(low, high) == 0
+    }
+
+    #[inline]
+    fn squares(&self, bounds: &Aabb) -> (IVec2, IVec2) {
+        (cell_at(bounds.min.xz()) - self.corner, cell_at(bounds.max.xz()) - self.corner)
+    }
+}
+
+fn column(bounds: Aabb) -> Aabb {
+    Aabb::new(bounds.min.with_y(f32::NEG_INFINITY), bounds.max.with_y(f32::INFINITY))
+}
