@@ -1,0 +1,172 @@
+//! The thread that commits groups, and folds the journal between commits.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+
+use super::backlog::Backlog;
+use super::retry::Retry;
+use super::{Fold, Limits, lock};
+use crate::sqlite::Database;
+
+/// How long a fold that is losing ground may hold up a commit.
+const CATCH_UP: Duration = Duration::from_millis(100);
+
+/// What the writer tells the tick thread.
+#[derive(Default)]
+pub(super) struct Status {
+    /// The last ticket that is on disk.
+    pub(super) durable: AtomicU64,
+    /// Locked only to copy or replace the pointer.
+    fault: Mutex<Option<Arc<str>>>,
+}
+
+impl Status {
+    /// Why the store is failing, or that the writer has stopped.
+    pub(super) fn fault(&self) -> Option<Arc<str>> {
+        lock(&self.fault).clone()
+    }
+}
+
+pub(super) struct Writer {
+    runtime: Handle,
+    database: Arc<Database>,
+    backlog: Arc<Backlog>,
+    fold: Fold,
+    commits: Retry,
+    folds: Retry,
+    close_patience: Duration,
+    status: Arc<Status>,
+    /// Last, so that whoever waits for it to close finds the rest dropped.
+    announcer: watch::Sender<()>,
+}
+
+impl Writer {
+    pub(super) fn new(
+        database: Arc<Database>,
+        backlog: Arc<Backlog>,
+        fold: Fold,
+        announcer: watch::Sender<()>,
+        limits: Limits,
+    ) -> Self {
+        Self {
+            runtime: Handle::current(),
+            database,
+            backlog,
+            fold,
+            commits: Retry::new("write the journal"),
+            folds: Retry::new("fold the journal"),
+            close_patience: limits.close_patience,
+            status: Arc::default(),
+            announcer,
+        }
+    }
+
+    pub(super) fn status(&self) -> Arc<Status> {
+        self.status.clone()
+    }
+
+    pub(super) fn run(mut self) {
+        self.serve();
+        if self.commit_the_rest() {
+            self.fold_the_rest();
+        }
+    }
+
+    /// Commits and steps of folding take turns, so that neither can starve the other.
+    fn serve(&mut self) {
+        loop {
+            let (outlook, now) = (self.backlog.outlook(), Instant::now());
+            if outlook.has_ended {
+                return;
+            }
+            let commit_at = outlook.due.map(|due| self.commits.not_before(due));
+            let fold_at = self.fold.has_work().then(|| self.folds.not_before(now));
+            if commit_at.is_some_and(|at| at <= now) {
+                self.commit();
+            }
+            if fold_at.is_some_and(|at| at <= now) {
+                let until = Instant::now() + CATCH_UP;
+                while self.fold_step() && self.fold.is_losing_ground() && Instant::now() < until {}
+            }
+            self.backlog.wait(outlook, commit_at.into_iter().chain(fold_at).min());
+        }
+    }
+
+    /// Returns whether it did.
+    fn commit_the_rest(&mut self) -> bool {
+        let deadline = Instant::now() + self.close_patience;
+        while !self.commit() {
+            let now = Instant::now();
+            if now >= deadline {
+                tracing::error!("the store is still failing: stopping without the last changes");
+                return false;
+            }
+            std::thread::sleep(self.commits.not_before(now).min(deadline) - now);
+        }
+        true
+    }
+
+    /// A failure here loses nothing: the next start reads what is left from the journal.
+    fn fold_the_rest(&mut self) {
+        self.fold.fold_everything();
+        while self.fold.has_work() && self.fold_step() {}
+    }
+
+    /// Commits the waiting group, if there is one. Returns false if that failed.
+    fn commit(&mut self) -> bool {
+        let Some(group) = self.backlog.take() else { return true };
+        let appended = if group.batch.is_empty() {
+            Ok(0)
+        } else {
+            self.runtime.block_on(self.database.append(&group.batch))
+        };
+        match appended {
+            Ok(bytes) => {
+                self.fold.appended(bytes);
+                self.backlog.written(&group);
+                self.commits.succeeded();
+                // Before the acknowledgement, so that whoever it wakes finds the trouble over.
+                self.publish_fault();
+                self.status.durable.store(group.last.0, Ordering::Release);
+                self.announcer.send_replace(());
+                true
+            }
+            Err(error) => {
+                self.backlog.put_back(group);
+                self.commits.failed(&error);
+                self.publish_fault();
+                false
+            }
+        }
+    }
+
+    /// Returns whether it succeeded.
+    fn fold_step(&mut self) -> bool {
+        let stepped = self.runtime.block_on(self.fold.step());
+        match &stepped {
+            // Reading works on a full disk, so only a finished round shows that folding does.
+            Ok(()) if self.fold.is_in_round() => {}
+            Ok(()) => self.folds.succeeded(),
+            Err(error) => self.folds.failed(error),
+        }
+        self.publish_fault();
+        stepped.is_ok()
+    }
+
+    fn publish_fault(&self) {
+        let fault = self.commits.reason().or_else(|| self.folds.reason());
+        *lock(&self.status.fault) = fault;
+    }
+}
+
+/// Runs after a panic too, so the server never goes on taking actions that nothing will write.
+impl Drop for Writer {
+    fn drop(&mut self) {
+        let fault = self.commits.reason().unwrap_or_else(|| "the journal has stopped".into());
+        *lock(&self.status.fault) = Some(fault);
+    }
+}
