@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 
 use glam::{IVec2, Vec2, Vec3Swizzles};
 
+use super::pages::Pages;
 use crate::{Aabb, Lookup, math};
 
 /// The width of a cell on the first level, in metres. Each level's are four times the last's.
@@ -18,10 +19,11 @@ const TILE_SHIFT: i32 = 3;
 pub(super) const TILE_SIDE: i32 = 1 << TILE_SHIFT;
 /// The end of a list.
 const NONE: u32 = u32::MAX;
+const REMOVED: &str = "the handle has been removed from the scene";
 
 #[derive(Clone, Debug)]
 pub(super) struct Grid<T> {
-    nodes: Vec<Node<T>>,
+    nodes: Pages<Node<T>>,
     /// The first unused node; the rest follow by `next`.
     free: u32,
     levels: Vec<Level>,
@@ -60,7 +62,7 @@ pub(super) trait Item {
 
 impl<T> Default for Grid<T> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), free: NONE, levels: Vec::new() }
+        Self { nodes: Pages::new(), free: NONE, levels: Vec::new() }
     }
 }
 
@@ -69,12 +71,12 @@ impl<T: Item> Grid<T> {
     pub(super) fn insert(&mut self, bounds: Aabb, item: T) -> u32 {
         let node = Node { bounds, next: NONE, previous: NONE, item: Some(item) };
         let slot = if self.free == NONE {
-            assert!(self.nodes.len() < NONE as usize, "the scene is full");
-            self.nodes.push(node);
-            self.nodes.len() as u32 - 1
+            let slot = self.nodes.push(node);
+            assert!(slot < NONE as usize, "the scene is full");
+            slot as u32
         } else {
             let slot = self.free;
-            self.free = std::mem::replace(&mut self.nodes[slot as usize], node).next;
+            self.free = std::mem::replace(&mut self.nodes[slot], node).next;
             slot
         };
         self.link(slot);
@@ -82,14 +84,14 @@ impl<T: Item> Grid<T> {
     }
 
     pub(super) fn remove(&mut self, slot: u32) {
-        self.nodes[slot as usize].item.take().expect(REMOVED);
+        self.nodes[slot].item.take().expect(REMOVED);
         self.unlink(slot);
-        self.nodes[slot as usize].next = std::mem::replace(&mut self.free, slot);
+        self.nodes[slot].next = std::mem::replace(&mut self.free, slot);
     }
 
     #[inline]
     pub(super) fn relocate(&mut self, slot: u32, bounds: Aabb) {
-        let (old, level) = (self.nodes[slot as usize].bounds, level_of(&bounds));
+        let (old, level) = (self.nodes[slot].bounds, level_of(&bounds));
         let same_cell = level == level_of(&old) && {
             let level = &mut self.levels[level];
             level.overhang = level.overhang.max(overhang(&bounds));
@@ -98,7 +100,7 @@ impl<T: Item> Grid<T> {
         if !same_cell {
             self.unlink(slot);
         }
-        self.nodes[slot as usize].bounds = bounds;
+        self.nodes[slot].bounds = bounds;
         if !same_cell {
             self.link(slot);
         }
@@ -106,23 +108,23 @@ impl<T: Item> Grid<T> {
 
     #[inline]
     pub(super) fn item(&self, slot: u32) -> &T {
-        self.nodes[slot as usize].item.as_ref().expect(REMOVED)
+        self.nodes[slot].item.as_ref().expect(REMOVED)
     }
 
     #[inline]
     pub(super) fn item_mut(&mut self, slot: u32) -> &mut T {
-        self.nodes[slot as usize].item.as_mut().expect(REMOVED)
+        self.nodes[slot].item.as_mut().expect(REMOVED)
     }
 
     #[inline]
     pub(super) fn bounds(&self, slot: u32) -> Aabb {
-        let node = &self.nodes[slot as usize];
+        let node = &self.nodes[slot];
         assert!(node.item.is_some(), "{REMOVED}");
         node.bounds
     }
 
     /// Visits the slots other than `except` whose boxes meet `region`, looking at the first
-    /// `max_per_cell` of each cell. Apart from that within a cell, the order depends only on the boxes.
+    /// `max_per_cell` of each cell. The order of the cells depends only on the boxes.
     #[inline]
     pub(super) fn visit(
         &self,
@@ -133,7 +135,7 @@ impl<T: Item> Grid<T> {
     ) -> ControlFlow<()> {
         // A walker usually has its cell to itself, and then the cell need not be read.
         let alone = except
-            .map(|slot| &self.nodes[slot as usize])
+            .map(|slot| &self.nodes[slot])
             .filter(|node| node.next == NONE && node.previous == NONE);
         for (index, level) in
             self.levels.iter().enumerate().filter(|(_, level)| !level.tiles.is_empty())
@@ -143,7 +145,10 @@ impl<T: Item> Grid<T> {
                 .map(|node| level.cell(node.bounds.centre().xz()));
             level.visit_cells(region, skip, |mut slot| {
                 for _ in 0..max_per_cell {
-                    let Some(node) = self.nodes.get(slot as usize) else { break };
+                    if slot == NONE {
+                        break;
+                    }
+                    let node = &self.nodes[slot];
                     if node.bounds.intersects(region) && Some(slot) != except {
                         visit(slot)?;
                     }
@@ -166,7 +171,7 @@ impl<T: Item> Grid<T> {
     }
 
     fn link(&mut self, slot: u32) {
-        let bounds = self.nodes[slot as usize].bounds;
+        let bounds = self.nodes[slot].bounds;
         let index = level_of(&bounds);
         while self.levels.len() <= index {
             let cells_per_metre = 1.0 / cell_width(self.levels.len());
@@ -182,29 +187,29 @@ impl<T: Item> Grid<T> {
         tile.occupied |= 1 << index_in_tile(cell);
         let first = &mut tile.first[index_in_tile(cell)];
 
-        let item = |slot: u32| self.nodes[slot as usize].item.as_ref().expect(REMOVED);
+        let item = |slot: u32| self.nodes[slot].item.as_ref().expect(REMOVED);
         let (mut previous, mut next) = (NONE, *first);
         while next != NONE && item(slot).follows(item(next)) {
-            (previous, next) = (next, self.nodes[next as usize].next);
+            (previous, next) = (next, self.nodes[next].next);
         }
         match previous {
             NONE => *first = slot,
-            _ => self.nodes[previous as usize].next = slot,
+            _ => self.nodes[previous].next = slot,
         }
         if next != NONE {
-            self.nodes[next as usize].previous = slot;
+            self.nodes[next].previous = slot;
         }
-        let node = &mut self.nodes[slot as usize];
+        let node = &mut self.nodes[slot];
         (node.previous, node.next) = (previous, next);
     }
 
     fn unlink(&mut self, slot: u32) {
-        let Node { bounds, next, previous, .. } = self.nodes[slot as usize];
+        let Node { bounds, next, previous, .. } = self.nodes[slot];
         if next != NONE {
-            self.nodes[next as usize].previous = previous;
+            self.nodes[next].previous = previous;
         }
         if previous != NONE {
-            self.nodes[previous as usize].next = next;
+            self.nodes[previous].next = next;
             return;
         }
         let level = &mut self.levels[level_of(&bounds)];
@@ -218,10 +223,8 @@ impl<T: Item> Grid<T> {
     }
 }
 
-const REMOVED: &str = "the handle has been removed from the scene";
-
 impl Level {
-    /// Visits the first node of each cell, other than `skip`, that may hold a box that meets `region`.
+    /// Visits the first node of each cell but `skip` that may hold a box that meets `region`.
     #[inline]
     fn visit_cells(
         &self,
@@ -304,7 +307,7 @@ fn index_in_tile(cell: IVec2) -> usize {
     (within.y * TILE_SIDE + within.x) as usize
 }
 
-/// The bits of a tile's cells from `low` to `high`, which count from its corner and may overhang it.
+/// The bits of a tile's cells from `low` to `high`, which count from its corner and may overhang.
 #[inline]
 pub(super) fn cells_between(low: IVec2, high: IVec2) -> u64 {
     let (before, after) = (low.max(IVec2::ZERO), (TILE_SIDE - 1 - high).max(IVec2::ZERO));

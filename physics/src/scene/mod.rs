@@ -3,6 +3,7 @@
 mod grid;
 mod local_map;
 mod nearby;
+mod pages;
 
 use std::ops::ControlFlow;
 

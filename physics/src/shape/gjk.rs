@@ -12,7 +12,7 @@ const TOLERANCE: f64 = 1e-9;
 /// across it; `None` if they touch.
 ///
 /// `support` gives the set's furthest point along a direction, and `towards` roughly points at the
-/// set. The gap is measured to a supporting plane, so it is never too large, however the search ends.
+/// set. The gap is to a supporting plane, so it is never too large, however the search ends.
 pub(super) fn gap(support: impl Fn(DVec3) -> DVec3, towards: DVec3) -> Option<(f64, DVec3)> {
     let mut nearest = Nearest::corner(support(-towards));
     let mut best = (0.0, DVec3::ZERO);

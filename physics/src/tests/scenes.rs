@@ -69,7 +69,7 @@ fn walkers_in_agrees_with_brute_force_through_moves_and_removals() {
     let mut random = Random(9);
     let mut scene = Scene::new(Ground::Flat(0.0), EVERYWHERE);
     let mut walkers: Vec<(u64, WalkerHandle, Vec3, f32)> = Vec::new();
-    for id in 0..3000 {
+    for id in 0..5000 {
         let spread = [3.0, 60.0, 30_000.0][random.below(3)];
         let pos = random.vector(-spread, spread);
         let index = random.below(walkers.len().max(1));
