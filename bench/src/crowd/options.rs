@@ -1,0 +1,101 @@
+//! The flags of `crowd`, and the plan that they make.
+
+use anyhow::{Result, ensure};
+use clap::{Args, value_parser};
+
+use super::scene::TILE_M;
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  world-bench crowd                               1,000 walkers among 100,000 boxes
+  world-bench crowd --baseline --json             the same beside rapier and parry, as JSON
+  world-bench crowd --statics 1000000             ten times the boxes, on ten times the area
+  world-bench crowd --together                    every walker starts on one point
+  world-bench crowd --walkers 10000 --baseline --warm-up 5 --ticks 20
+                                                  a short run, as this baseline is slow";
+
+const STANDARD_STATICS: u32 = 100_000;
+const STANDARD_SIDE_M: f64 = 2048.0;
+/// In a pile each sees all the others, so memory grows with the square of their number.
+const MAX_TOGETHER: u32 = 5_000;
+
+#[derive(Debug, Args)]
+#[command(allow_negative_numbers = true)]
+pub(crate) struct Options {
+    /// Planted boxes, up to 4000000. Above 100000 the area grows in step
+    #[arg(long, value_name = "N", default_value_t = STANDARD_STATICS)]
+    #[arg(value_parser = value_parser!(u32).range(0..=4_000_000))]
+    statics: u32,
+    /// Perceptive walkers, from 1 to 100000
+    #[arg(long, value_name = "N", default_value_t = 1_000)]
+    #[arg(value_parser = value_parser!(u32).range(1..=100_000))]
+    walkers: u32,
+    /// Timed ticks, from 1 to 1000000, at 30 to the simulated second
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    #[arg(value_parser = value_parser!(u32).range(1..=1_000_000))]
+    ticks: u32,
+    /// Ticks that run before the timed ones, up to 1000000
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    #[arg(value_parser = value_parser!(u32).range(0..=1_000_000))]
+    warm_up: u32,
+    /// Threads that run the step. Only 1 is supported
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: u32,
+    /// Seeds the ground, the places and the headings
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Also time rapier's character controller and a parry Bvh on the same scene
+    #[arg(long)]
+    baseline: bool,
+    /// Start every walker (up to 5000) on one point, with no warm-up, and count the ticks until
+    /// no two overlap
+    #[arg(long, conflicts_with = "warm_up")]
+    together: bool,
+}
+
+/// All that decides what a run does.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plan {
+    pub(super) statics: u32,
+    pub(super) walkers: u32,
+    pub(super) warm_up: u32,
+    pub(super) ticks: u32,
+    pub(super) threads: u32,
+    pub(super) seed: u64,
+    /// The side of the square of ground: a whole number of tiles.
+    pub(super) side_m: u32,
+    pub(super) baseline: bool,
+    pub(super) together: bool,
+}
+
+impl Options {
+    pub(crate) fn plan(&self) -> Result<Plan> {
+        let Self { statics, walkers, ticks, warm_up, threads, seed, baseline, together } = *self;
+        ensure!(threads == 1, "the step runs on one thread, not {threads}: leave --threads out");
+        ensure!(
+            !together || walkers <= MAX_TOGETHER,
+            "--together takes at most {MAX_TOGETHER} walkers, because each sees all the others: \
+             lower --walkers"
+        );
+        ensure!(
+            !(together && baseline),
+            "--together has no baseline, because rapier's controller does not part walkers that \
+             overlap as they move: leave one of the two flags out"
+        );
+        let growth = f64::from(statics.max(STANDARD_STATICS)) / f64::from(STANDARD_STATICS);
+        let tiles = (STANDARD_SIDE_M * growth.sqrt() / f64::from(TILE_M)).round() as u32;
+        let (side_m, warm_up) = (tiles * TILE_M, if together { 0 } else { warm_up });
+        Ok(Plan { statics, walkers, warm_up, ticks, threads, seed, side_m, baseline, together })
+    }
+}
+
+impl Plan {
+    pub(super) fn all_ticks(&self) -> u32 {
+        self.warm_up + self.ticks
+    }
+
+    /// Whether `tick`, counted from 0, comes after the warm-up.
+    pub(super) fn is_timed(&self, tick: u32) -> bool {
+        tick >= self.warm_up
+    }
+}
