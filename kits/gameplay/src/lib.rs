@@ -1,1 +1,5 @@
-//! Game machinery for Demesne that every genre wants
+#![doc = include_str!("../README.md")]
+
+mod wander;
+
+pub use wander::Wander;
