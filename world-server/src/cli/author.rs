@@ -1,1 +1,257 @@
-//! The commands for authors of worlds.
+//! The commands for authors of worlds: `new` and `check`.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+use demesne_domains::{Heightfield, NewEntity, RulesBuilder, Value};
+use demesne_physics::MAX_COORDINATE;
+use serde_json::json;
+
+use crate::folder::{self, CreateError, Heightmap, LoadedWorld, Problems, Source, escape};
+
+const NEW_EXAMPLES: &str = "\
+Examples:
+  world-server new my-world
+  world-server new my-island --from demo
+  world-server new hills --heightmap hills.png --cell-size 2 --height-range -20,80
+  world-server new valley --heightmap valley.r16 --size 1025,513";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  world-server check my-world
+  world-server check my-world --json";
+
+/// Make a world folder
+#[derive(Args, Clone, Debug)]
+#[command(after_help = NEW_EXAMPLES)]
+pub struct NewArgs {
+    /// The folder to make, which may exist if it is empty. The world is named after it
+    dir: PathBuf,
+    /// The world to copy: a bundled one, or a folder [default: blank]
+    #[arg(long, value_name = "NAME")]
+    from: Option<PathBuf>,
+    /// The ground: a PNG, or a .raw, .r16 or .r8 file. Its first pixel is at x = 0, z = 0
+    #[arg(long, value_name = "FILE")]
+    heightmap: Option<PathBuf>,
+    /// Metres from one pixel to the next [default: 1]
+    #[arg(long, value_name = "M", requires = "heightmap", allow_negative_numbers = true)]
+    #[arg(value_parser = cell_size)]
+    cell_size: Option<f32>,
+    /// The heights of black and of white, in metres [default: 0,100]
+    #[arg(long, value_name = "LO,HI", requires = "heightmap", allow_hyphen_values = true)]
+    #[arg(value_parser = height_range)]
+    height_range: Option<[f32; 2]>,
+    /// The samples in a raw heightmap that is not square
+    #[arg(long, value_name = "COLUMNS,ROWS", requires = "heightmap", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Print the result as one JSON value
+    #[arg(long)]
+    json: bool,
+}
+
+/// Find every mistake in a world folder
+#[derive(Args, Clone, Debug)]
+#[command(after_help = CHECK_EXAMPLES)]
+pub struct CheckArgs {
+    /// The world's folder, its world.toml, or the name of a bundled world
+    dir: PathBuf,
+    /// Print the result as one JSON value
+    #[arg(long)]
+    json: bool,
+}
+
+/// Runs `world-server new`. `builder` gives rules that have the server's kits and nothing else.
+pub fn run_new(args: NewArgs, builder: impl Fn() -> RulesBuilder) -> ExitCode {
+    new(&args, &builder).unwrap_or_else(Outcome::from).print(args.json)
+}
+
+/// Runs `world-server check`. `builder` gives rules that have the server's kits and nothing else.
+pub fn run_check(args: CheckArgs, builder: impl Fn() -> RulesBuilder) -> ExitCode {
+    check(&args, &builder).unwrap_or_else(Outcome::from).print(args.json)
+}
+
+fn new(args: &NewArgs, builder: &impl Fn() -> RulesBuilder) -> Result<Outcome, Failure> {
+    let template = Source::parse(args.from.as_deref().unwrap_or(Path::new("bundled:blank")))?;
+    let NewArgs { cell_size, height_range, size, .. } = *args;
+    let heightmap =
+        args.heightmap.clone().map(|path| Heightmap { path, cell_size, height_range, size });
+    let created = folder::create(&args.dir, &template, heightmap.as_ref(), builder)?;
+
+    let (world, dir) = (&created.world, args.dir.to_string_lossy());
+    let mut text = format!("Made {} in {}: {}.\n", title(world), escape(&dir), summary(world));
+    if heightmap.is_some() && !world.entities.is_empty() {
+        text += "Its entities were moved, and its scatters thinned, to fit the heightmap.\n";
+    }
+    let (dir, data) = (shell_word(&dir), shell_word(&args.dir.join("data").to_string_lossy()));
+    text += &format!(
+        "\nEdit its world.toml and types/*.toml. Then:\n  \
+         world-server check {dir}\n  \
+         world-server run --world {dir} --data {data}"
+    );
+    let mut outcome = Outcome::success(world, text);
+    outcome.json["dir"] = json!(args.dir.to_string_lossy());
+    outcome.json["files"] = json!(created.files);
+    Ok(outcome)
+}
+
+fn check(args: &CheckArgs, builder: &impl Fn() -> RulesBuilder) -> Result<Outcome, Failure> {
+    let source = Source::parse(&args.dir)?;
+    let world = folder::load(&source, builder()).map_err(|problems| Failure {
+        cause: format!("the world {source} has mistakes"),
+        help: None,
+        problems,
+    })?;
+    Ok(Outcome::success(&world, format!("{} is sound: {}.", title(&world), summary(&world))))
+}
+
+/// What a command has to say, in both of its forms.
+struct Outcome {
+    /// For stdout, or for stderr after a failure.
+    text: Result<String, String>,
+    json: serde_json::Value,
+    problems: Problems,
+}
+
+struct Failure {
+    cause: String,
+    help: Option<String>,
+    problems: Problems,
+}
+
+impl Outcome {
+    fn success(world: &LoadedWorld, text: String) -> Self {
+        let terrain = ground(world).map(|terrain| {
+            let numbers = |numbers: &[f32]| -> Vec<Option<f64>> {
+                numbers.iter().map(|&number| Value::from(number).as_number()).collect()
+            };
+            json!({
+                "columns": terrain.columns(),
+                "rows": terrain.rows(),
+                "cell_size": Value::from(terrain.cell_size()).as_number(),
+                "min": numbers(&terrain.bounds().min.to_array()),
+                "max": numbers(&terrain.bounds().max.to_array()),
+            })
+        });
+        let json = json!({
+            "ok": true,
+            "name": world.name,
+            "types": world.rules.entity_types().count(),
+            "entities": count(&world.entities),
+            "terrain": terrain,
+            "problems": world.warnings.to_json(),
+        });
+        Self { text: Ok(text), json, problems: world.warnings.clone() }
+    }
+
+    fn print(self, as_json: bool) -> ExitCode {
+        self.problems.print();
+        let mut failure = self.text.as_ref().err().cloned();
+        let output = if as_json { Some(format!("{:#}", self.json)) } else { self.text.ok() };
+        match output.map_or(Ok(()), |output| writeln!(io::stdout(), "{output}")) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                failure.get_or_insert(format!("error: cannot write the result: {error}"));
+            }
+            _ => {}
+        }
+        let Some(failure) = failure else { return ExitCode::SUCCESS };
+        // With stderr gone, the exit status is all that is left to tell.
+        let _ = writeln!(io::stderr(), "{failure}");
+        ExitCode::FAILURE
+    }
+}
+
+impl From<Failure> for Outcome {
+    fn from(Failure { cause, help, problems }: Failure) -> Self {
+        let remedy =
+            help.as_ref().map_or(String::new(), |help| format!("\nhelp: {}", escape(help)));
+        let json =
+            json!({"ok": false, "error": cause, "help": help, "problems": problems.to_json()});
+        Self { text: Err(format!("error: {}{remedy}", escape(&cause))), json, problems }
+    }
+}
+
+impl From<folder::SourceError> for Failure {
+    fn from(error: folder::SourceError) -> Self {
+        Self { cause: error.to_string(), help: None, problems: Problems::default() }
+    }
+}
+
+impl From<CreateError> for Failure {
+    fn from(error: CreateError) -> Self {
+        let problems = error.problems().cloned().unwrap_or_default();
+        Self { cause: error.to_string(), help: error.help(), problems }
+    }
+}
+
+fn title(world: &LoadedWorld) -> String {
+    format!("\"{}\"", escape(&world.name))
+}
+
+fn summary(world: &LoadedWorld) -> String {
+    let ground = ground(world).map_or("no terrain".to_owned(), |terrain| {
+        let (size, bounds) = (terrain.bounds().size(), terrain.bounds());
+        format!(
+            "{} x {} m of ground from y = {:.1} to {:.1}",
+            size.x, size.z, bounds.min.y, bounds.max.y
+        )
+    });
+    let entities = match count(&world.entities) {
+        1 => "1 entity".to_owned(),
+        count => format!("{count} entities"),
+    };
+    format!("{} types, {entities}, {ground}", world.rules.entity_types().count())
+}
+
+fn ground(world: &LoadedWorld) -> Option<&Heightfield> {
+    world.rules.terrain(folder::GROUND).map(|terrain| &**terrain)
+}
+
+fn count(entities: &[NewEntity]) -> usize {
+    entities.iter().map(|entity| 1 + count(&entity.contents)).sum()
+}
+
+/// A path as it can be pasted into a shell.
+fn shell_word(path: &str) -> String {
+    let path = escape(path);
+    if path
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_./:".contains(c) || std::path::is_separator(c))
+    {
+        return path;
+    }
+    format!("'{}'", path.replace('\'', r"'\''"))
+}
+
+fn cell_size(text: &str) -> Result<f32, String> {
+    let metres = metres(text)?;
+    if metres < Heightfield::MIN_CELL_SIZE {
+        return Err(format!("a cell is at least {} m", Heightfield::MIN_CELL_SIZE));
+    }
+    Ok(metres)
+}
+
+fn height_range(text: &str) -> Result<[f32; 2], String> {
+    let (low, high) = text.split_once(',').ok_or("expected two heights, such as -20,80")?;
+    let (low, high) = (metres(low)?, metres(high)?);
+    if low > high {
+        return Err(format!("put the lowest first: {high},{low}"));
+    }
+    Ok([low, high])
+}
+
+fn metres(text: &str) -> Result<f32, String> {
+    let number = text.trim().parse::<f32>().ok().filter(|number| number.abs() <= MAX_COORDINATE);
+    number.ok_or_else(|| format!("{text:?} is not a number within ±{MAX_COORDINATE}"))
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| {
+        text.trim().parse().ok().filter(|side| (2..=Heightfield::MAX_SIDE).contains(side))
+    };
+    let sides = text.split_once([',', 'x', 'X']).and_then(|(a, b)| Some([side(a)?, side(b)?]));
+    sides.ok_or_else(|| {
+        format!("expected two counts from 2 to {}, such as 1025,513", Heightfield::MAX_SIDE)
+    })
+}

@@ -1,1 +1,103 @@
-//! World folders.
+//! World folders: `world.toml`, `types/*.toml` and what they name, read into rules and entities.
+//!
+//! Reading never stops at a mistake. Each part reports what is wrong with it and hands on what was
+//! right, and a check that rests on a faulty part is skipped, so that one mistake is shown once.
+
+mod create;
+mod document;
+mod entities;
+mod files;
+mod limits;
+mod manifest;
+mod problem;
+mod props;
+mod rehearsal;
+mod render;
+mod scatter;
+mod source;
+mod syntax;
+mod table;
+mod terrain;
+#[cfg(test)]
+mod tests;
+mod text;
+mod types;
+
+use std::sync::Arc;
+
+use demesne_domains::{NewEntity, Rules, RulesBuilder};
+
+pub(crate) use create::{CreateError, Heightmap, create};
+pub use problem::{Problem, Problems, Severity};
+pub use source::{Source, SourceError};
+pub(crate) use text::escape;
+
+use document::Document;
+use files::Files;
+use manifest::Manifest;
+use problem::Report;
+use rehearsal::Rehearsal;
+use types::Types;
+
+const MANIFEST: &str = "world.toml";
+/// What the root's `terrain` property calls the ground of `[terrain]`.
+pub(crate) const GROUND: &str = "ground";
+
+/// A world folder with no mistakes in it.
+#[non_exhaustive]
+pub struct LoadedWorld {
+    /// What the world is called.
+    pub name: String,
+    /// Its settings, types and terrain, which take effect at every start.
+    pub rules: Arc<Rules>,
+    /// The children of the root, in order. They seed an empty store, once.
+    pub entities: Vec<NewEntity>,
+    /// What is allowed, but was probably not meant.
+    pub warnings: Problems,
+}
+
+/// Reads a world, adding its settings, types and terrain to a `builder` that has the kits already.
+///
+/// # Errors
+/// Every mistake in every file, with the warnings among them.
+pub fn load(source: &Source, builder: RulesBuilder) -> Result<LoadedWorld, Problems> {
+    load_files(&source.files(), &source.name(), builder)
+}
+
+fn load_files(
+    files: &Files,
+    default_name: &str,
+    builder: RulesBuilder,
+) -> Result<LoadedWorld, Problems> {
+    let report = Report::default();
+    let document = Document::read(files, MANIFEST, &report);
+    if !manifest::is_of_known_format(&document, &report) {
+        return Err(report.finish());
+    }
+    let mut manifest = Manifest::read(&document, files, &report);
+    let mut types = Types::read(files, &report);
+
+    let mut builder = builder.with_settings(manifest.settings.clone());
+    if let Some((terrain, node)) = manifest.terrain.take() {
+        builder = builder.with_terrain(GROUND, terrain);
+        types.give_root("terrain", GROUND.into(), node, &report);
+    }
+    if let Some((rulesets, node)) = manifest.rulesets.take() {
+        types.give_root("rulesets", rulesets, node, &report);
+    }
+    let (rules, errors) = types.declare(builder).build_partial();
+    for error in errors {
+        if !types.explain(&error, &rules, &report) {
+            manifest.explain(&error, &rules, &types, &report);
+        }
+    }
+
+    let rules = Arc::new(rules);
+    let entities = Rehearsal::new(&rules, &types, &report).run(&manifest);
+    let problems = report.finish();
+    if problems.error_count() > 0 {
+        return Err(problems);
+    }
+    let name = manifest.name.unwrap_or_else(|| default_name.to_owned());
+    Ok(LoadedWorld { name, rules, entities, warnings: problems })
+}

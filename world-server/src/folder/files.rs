@@ -1,0 +1,164 @@
+//! The files of one world, on disk or in memory, found as they would be on Windows or macOS.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use demesne_domains::closest;
+
+/// Files by their path in the folder, with `/` between its parts.
+pub(super) type Contents = BTreeMap<String, Cow<'static, [u8]>>;
+
+pub(super) struct Files {
+    /// What messages call the folder.
+    shown: PathBuf,
+    store: Store,
+    used: RefCell<BTreeSet<String>>,
+}
+
+enum Store {
+    Memory(Contents),
+    Disk(PathBuf),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FileError {
+    #[error("there is no such file")]
+    Missing { similar: Option<String> },
+    #[error("it could be {0:?} or {1:?}, which differ only in letter case")]
+    Ambiguous(String, String),
+    #[error("it lies outside the world's folder")]
+    Outside,
+    #[error("it is not a plain file")]
+    NotAFile,
+    #[error("it is over the limit of {} MiB", .0 >> 20)]
+    TooLarge(u64),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl FileError {
+    pub(super) fn help(&self) -> Option<String> {
+        Some(match self {
+            Self::Missing { similar: Some(name) } => format!("did you mean {name:?}?"),
+            Self::Missing { .. } => "paths start at the folder that holds world.toml".to_owned(),
+            Self::Ambiguous(..) => "remove or rename one of them".to_owned(),
+            Self::Outside => "copy the file into the folder, and give its path from there".into(),
+            Self::NotAFile | Self::TooLarge(_) | Self::Io(_) => return None,
+        })
+    }
+}
+
+impl Files {
+    pub(super) fn in_memory(shown: impl Into<PathBuf>, contents: Contents) -> Self {
+        Self { shown: shown.into(), store: Store::Memory(contents), used: RefCell::default() }
+    }
+
+    /// `absolute` must have no links in it.
+    pub(super) fn on_disk(shown: &Path, absolute: &Path) -> Self {
+        Self { shown: shown.into(), store: Store::Disk(absolute.into()), used: RefCell::default() }
+    }
+
+    /// What messages call the file at `path`.
+    pub(super) fn show(&self, path: &str) -> String {
+        self.shown.join(path).to_string_lossy().into_owned()
+    }
+
+    /// The true path of what an author wrote as `written`, in any letter case and with either slash.
+    pub(super) fn find(&self, written: &str) -> Result<String, FileError> {
+        let written = written.trim();
+        if written.starts_with(['/', '\\']) || written.as_bytes().get(1) == Some(&b':') {
+            return Err(FileError::Outside);
+        }
+        let mut parts: Vec<String> = Vec::new();
+        for part in written.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop().ok_or(FileError::Outside)?),
+                _ => parts.push(choose(part, &self.list(&parts.join("/"))?)?),
+            }
+        }
+        Ok(parts.join("/"))
+    }
+
+    /// As [`find`](Self::find), and no link on the way may lead out of the folder.
+    pub(super) fn find_inside(&self, written: &str) -> Result<String, FileError> {
+        let path = self.find(written)?;
+        match &self.store {
+            Store::Disk(root) if !root.join(&path).canonicalize()?.starts_with(root) => {
+                Err(FileError::Outside)
+            }
+            _ => Ok(path),
+        }
+    }
+
+    /// The names in a directory, in order.
+    pub(super) fn list(&self, directory: &str) -> Result<BTreeSet<String>, FileError> {
+        match &self.store {
+            Store::Memory(contents) => {
+                let prefix = if directory.is_empty() { "".into() } else { format!("{directory}/") };
+                let inside = contents.keys().filter_map(|path| path.strip_prefix(&prefix));
+                Ok(inside.filter_map(|path| path.split('/').next()).map(str::to_owned).collect())
+            }
+            Store::Disk(root) => (root.join(directory).read_dir()?)
+                .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+                .collect(),
+        }
+    }
+
+    /// The file at a true path, unless it has more than `limit` bytes.
+    pub(super) fn read(&self, path: &str, limit: u64) -> Result<Cow<'_, [u8]>, FileError> {
+        self.used.borrow_mut().insert(path.to_owned());
+        match &self.store {
+            Store::Memory(contents) => {
+                contents.get(path).map(|bytes| Cow::Borrowed(&**bytes)).ok_or(FileError::NotAFile)
+            }
+            Store::Disk(root) => read_bounded(&root.join(path), limit).map(Cow::Owned),
+        }
+    }
+
+    /// The paths that have been read: after a load, all that the world is made of.
+    pub(super) fn used(&self) -> BTreeSet<String> {
+        self.used.borrow().clone()
+    }
+}
+
+/// Reads a plain file of at most `limit` bytes. A pipe or a device could block, or never end.
+pub(super) fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(FileError::NotAFile);
+    }
+    if metadata.len() > limit {
+        return Err(FileError::TooLarge(limit));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Whether an editor or an operating system left this name behind.
+pub(super) fn is_litter(name: &str) -> bool {
+    name.starts_with(['.', '~', '#'])
+        || name.ends_with('~')
+        || ["thumbs.db", "desktop.ini", "__macosx"].contains(&name.to_lowercase().as_str())
+}
+
+fn choose(wanted: &str, names: &BTreeSet<String>) -> Result<String, FileError> {
+    if names.contains(wanted) {
+        return Ok(wanted.to_owned());
+    }
+    let folded = wanted.to_lowercase();
+    let mut alike = names.iter().filter(|name| name.to_lowercase() == folded).cloned();
+    match (alike.next(), alike.next()) {
+        (Some(only), None) => Ok(only),
+        (Some(first), Some(second)) => Err(FileError::Ambiguous(first, second)),
+        (None, _) => {
+            let similar = closest(wanted, names.iter().map(String::as_str)).map(str::to_owned);
+            Err(FileError::Missing { similar })
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The bound on every size in a world folder. `docs/world-folders.md` lists them.
+
+/// The newest `format` that this release reads.
+pub(super) const FORMAT: u64 = 1;
+/// Bytes in one TOML file.
+pub(super) const TEXT_BYTES: u64 = 32 << 20;
+/// Bytes in one heightmap file.
+pub(super) const IMAGE_BYTES: u64 = 512 << 20;
+/// Files in `types/`.
+pub(super) const TYPE_FILES: usize = 1024;
+/// Characters in a world's name.
+pub(super) const NAME_CHARS: usize = 64;
+/// Samples in a terrain that a file holds.
+pub(super) const SAMPLES: u64 = 8193 * 8193;
+/// Samples in a terrain that is generated.
+pub(super) const GENERATED_SAMPLES: u64 = 2049 * 2049;
+/// `[[scatter]]` tables.
+pub(super) const SCATTERS: usize = 256;
+/// Clear zones of one scatter.
+pub(super) const CLEAR_ZONES: usize = 64;
+/// Entities that all scatters make together, contents included.
+pub(super) const SCATTERED: u64 = 1_000_000;
+/// Errors that one run lists, and warnings likewise. The rest are counted.
+pub(super) const PROBLEMS: usize = 500;

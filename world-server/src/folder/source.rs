@@ -1,0 +1,172 @@
+//! Where a world comes from: this binary, or a directory.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use demesne_domains::closest;
+use include_dir::{Dir, include_dir};
+
+use super::files::{Contents, Files};
+use super::{MANIFEST, escape, limits};
+
+static WORLDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/worlds");
+
+/// Marks a name as that of a bundled world, whatever directories there are.
+const BUNDLED: &str = "bundled:";
+
+/// A bundled world, or a directory that holds a `world.toml`.
+#[derive(Clone, Debug)]
+pub struct Source(Origin);
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Bundled(&'static str),
+    Directory { given: PathBuf, absolute: PathBuf },
+}
+
+/// Why a name or a path gives no world.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SourceError {
+    /// It is neither a directory nor a bundled world.
+    #[error(
+        "there is no world {name:?}; {}give a folder that holds a world.toml, or a bundled world: {}",
+        closest(name, Source::bundled_names()).map_or(String::new(), |name| format!("did you mean {name:?}? Otherwise ")),
+        Source::bundled_names().collect::<Vec<_>>().join(", ")
+    )]
+    Unknown {
+        /// What was asked for.
+        name: String,
+    },
+    /// It is a directory with no `world.toml`, or some other file.
+    #[error(
+        "{path:?} is not a world folder, as it holds no world.toml; make one with `world-server new DIR`, or give a bundled world: {}",
+        Source::bundled_names().collect::<Vec<_>>().join(", ")
+    )]
+    NoManifest {
+        /// What was asked for.
+        path: PathBuf,
+    },
+    /// The directory cannot be read.
+    #[error("cannot open {path:?}: {cause}")]
+    Unreadable {
+        /// The directory.
+        path: PathBuf,
+        /// Why not.
+        cause: io::Error,
+    },
+}
+
+impl Source {
+    /// The directory `name` if it holds a `world.toml`, or else the bundled world `name`. The path
+    /// of a `world.toml` stands for its directory.
+    pub fn parse(name: impl AsRef<OsStr>) -> Result<Self, SourceError> {
+        let path = Path::new(name.as_ref());
+        let name = path.to_string_lossy();
+        let unknown = || SourceError::Unknown { name: name.to_string() };
+        if let Some(name) = name.strip_prefix(BUNDLED) {
+            return Self::bundled(name).ok_or_else(unknown);
+        }
+        if let Some(directory) = Self::directory(path)? {
+            return Ok(directory);
+        }
+        match Self::bundled(&name) {
+            Some(bundled) => Ok(bundled),
+            None if path.exists() => Err(SourceError::NoManifest { path: path.to_owned() }),
+            None => Err(unknown()),
+        }
+    }
+
+    /// The names of the worlds inside this binary, in order.
+    pub fn bundled_names() -> impl Iterator<Item = &'static str> {
+        WORLDS.dirs().filter_map(|world| world.path().to_str())
+    }
+
+    /// Text that [`parse`](Self::parse) turns into this same world from any working directory:
+    /// `bundled:NAME`, or an absolute path. A path that is not Unicode does not survive it.
+    pub fn locator(&self) -> String {
+        match &self.0 {
+            Origin::Bundled(name) => format!("{BUNDLED}{name}"),
+            Origin::Directory { absolute, .. } => absolute.to_string_lossy().into_owned(),
+        }
+    }
+
+    /// What the world is called if its `world.toml` does not say.
+    pub(super) fn name(&self) -> String {
+        match &self.0 {
+            Origin::Bundled(name) => (*name).to_owned(),
+            Origin::Directory { absolute, .. } => name_after(absolute),
+        }
+    }
+
+    pub(super) fn files(&self) -> Files {
+        match &self.0 {
+            Origin::Bundled(name) => {
+                let mut contents = Contents::new();
+                if let Some(world) = WORLDS.get_dir(name) {
+                    gather(world, "", &mut contents);
+                }
+                Files::in_memory(self.locator(), contents)
+            }
+            Origin::Directory { given, absolute } => Files::on_disk(given, absolute),
+        }
+    }
+
+    fn bundled(name: &str) -> Option<Self> {
+        let found = Self::bundled_names().find(|known| known.eq_ignore_ascii_case(name.trim()));
+        found.map(|name| Self(Origin::Bundled(name)))
+    }
+
+    fn directory(path: &Path) -> Result<Option<Self>, SourceError> {
+        let is_manifest = |name: &OsStr| name.eq_ignore_ascii_case(MANIFEST);
+        let given = match path.parent() {
+            Some(parent) if path.file_name().is_some_and(is_manifest) && path.is_file() => {
+                if parent.as_os_str().is_empty() { Path::new(".") } else { parent }
+            }
+            _ if path.is_dir() => path,
+            _ => return Ok(None),
+        };
+        let unreadable = |cause| SourceError::Unreadable { path: given.to_owned(), cause };
+        let absolute = given.canonicalize().map_err(unreadable)?;
+        let mut entries = absolute.read_dir().map_err(unreadable)?.flatten();
+        let is_world = entries.any(|entry| is_manifest(&entry.file_name()));
+        Ok(is_world.then(|| Self(Origin::Directory { given: given.to_owned(), absolute })))
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.locator() == other.locator()
+    }
+}
+
+impl Eq for Source {}
+
+/// The bundled name, or the path as it was given.
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Origin::Bundled(name) => f.write_str(name),
+            Origin::Directory { given, .. } => f.write_str(&escape(&given.to_string_lossy())),
+        }
+    }
+}
+
+/// A valid name for the world in the directory at `absolute`.
+pub(super) fn name_after(absolute: &Path) -> String {
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    let name: String = name.chars().filter(|c| !c.is_control()).take(limits::NAME_CHARS).collect();
+    if name.trim().is_empty() { "world".to_owned() } else { name.trim().to_owned() }
+}
+
+fn gather(directory: &'static Dir<'static>, prefix: &str, contents: &mut Contents) {
+    let join = |path: &Path| format!("{prefix}{}", path.file_name().unwrap_or_default().display());
+    for file in directory.files() {
+        contents.insert(join(file.path()), Cow::Borrowed(file.contents()));
+    }
+    for inner in directory.dirs() {
+        gather(inner, &format!("{}/", join(inner.path())), contents);
+    }
+}
