@@ -9,6 +9,8 @@ mod journal;
 mod load;
 mod sqlite;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub use account::Account;
 pub use error::Error;

@@ -1,4 +1,4 @@
-//! The SQLite backend. All SQL is in this module, and no sqlx type leaves it.
+//! The SQLite backend. All SQL, and every use of sqlx, is in this module.
 
 mod registry;
 mod zone;

@@ -1,0 +1,99 @@
+//! Stores that earlier releases wrote. Never write one again: add another for a new format.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use demesne_domains::{EntityId, Input, NewEntity, Op, Vec3, World};
+use tempfile::TempDir;
+
+use super::{BURN_TICKS, DATABASE_FILE, Scene, rules};
+use crate::{Account, Store};
+
+const FORMAT_1: &[u8] = include_bytes!("../../fixtures/format-1.db");
+
+const WALK_TICKS: u64 = 5;
+
+#[tokio::test]
+async fn a_store_in_format_1_opens() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(DATABASE_FILE), FORMAT_1).unwrap();
+    let store = Store::open(folder.path()).await.unwrap();
+
+    let ada = Account::new("Ada", Some("a hash".to_owned()));
+    assert_eq!(store.account("ada").await.unwrap(), Some(ada));
+    assert_eq!(store.account("bo").await.unwrap(), Some(Account::new("Bo", None)));
+    assert_eq!(store.setting("world").await.unwrap().as_deref(), Some("fixture"));
+    assert_eq!(store.next_epoch().await.unwrap(), 2);
+    assert_eq!(store.reserve_ids(1).await.unwrap().start, (1 << 24) + 1);
+
+    check_world(&store).await;
+    store.journal().await.unwrap().close().await.unwrap();
+    check_world(&store).await;
+}
+
+async fn check_world(store: &Store) {
+    let mut world = World::open(rules(), store.load().await.unwrap()).unwrap();
+    let [first_lamp, second_lamp, deleted, first_walker, second_walker] =
+        [2, 3, 4, 5, 6].map(EntityId);
+    assert_eq!((world.tick(), world.entity_count()), (2 * WALK_TICKS, 5));
+    assert!(world.entity(deleted).is_err());
+    for (walker, start) in [(first_walker, 3.0), (second_walker, 4.0)] {
+        let pos = world.entity(walker).unwrap().pos().unwrap();
+        assert!(pos.x == start && pos.z > 0.0, "{pos}");
+    }
+    let last_lit = world.record("lamps", "last-lit").unwrap().decode::<u64>();
+    assert_eq!(last_lit.unwrap(), second_lamp.0);
+
+    for is_lit in [true, false] {
+        for lamp in [first_lamp, second_lamp] {
+            assert_eq!(world.entity(lamp).unwrap().prop("lit"), Some(&is_lit.into()));
+        }
+        for _ in 0..BURN_TICKS {
+            world.step([]);
+        }
+    }
+}
+
+/// Both the save and the journal get rows of every kind.
+#[tokio::test]
+#[ignore = "writes the fixture of the current format, if it has none yet"]
+async fn the_current_format_gets_a_fixture() {
+    let name = format!("fixtures/format-{}.db", demesne_domains::SAVE_FORMAT);
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
+    if fixture.metadata().is_ok_and(|file| file.len() > 0) {
+        return;
+    }
+
+    let mut scene = Scene::with_things(3).await;
+    scene.create(NewEntity::of("character"));
+    scene.create(NewEntity::of("character"));
+    scene.append(scene.world.save()).await;
+    light_and_walk(&mut scene, 0, 3).await;
+    scene.fold_everything().await.unwrap();
+    light_and_walk(&mut scene, 1, 4).await;
+    let deletion = scene.admin(Op::delete(scene.things[2]));
+    scene.append(deletion).await;
+
+    let Scene { store, folder, .. } = scene;
+    store.create_account("ada", Account::new("Ada", Some("a hash".to_owned()))).await.unwrap();
+    store.create_account("bo", Account::new("Bo", None)).await.unwrap();
+    store.set_setting("world", "fixture").await.unwrap();
+    store.next_epoch().await.unwrap();
+    store.close().await;
+    fs::write(fixture, fs::read(folder.path().join(DATABASE_FILE)).unwrap()).unwrap();
+}
+
+async fn light_and_walk(scene: &mut Scene, lamp: usize, walker: usize) {
+    let steer = Input::Steer { entity: scene.things[walker], propel: Vec3::Z, yaw: None };
+    let mut sets = vec![scene.admin(Op::use_as(scene.things[lamp], "light"))];
+    sets.extend((0..WALK_TICKS).map(|_| scene.world.step([steer.clone()]).changes));
+    sets.push(scene.world.apply([]).changes);
+
+    let kinds: BTreeSet<u8> =
+        sets.iter().flat_map(|set| set.rows()).map(|row| row.key[0]).collect();
+    assert_eq!(kinds, BTreeSet::from(*b"cejmr"));
+    for set in sets {
+        scene.append(set).await;
+    }
+}
