@@ -113,8 +113,8 @@ impl<'w> Entity<'w> {
         self.profile().parked
     }
 
-    /// Whether the rules no longer have its type, or a domain, terrain or ruleset that it names. It
-    /// is kept whole, unseen and idle, until they do.
+    /// Whether the rules no longer have its type, or a domain, terrain or ruleset that it names, or
+    /// refuse one of its known properties. It is kept whole, unseen and idle, until that is mended.
     pub fn is_inert(self) -> bool {
         self.profile().inert
     }

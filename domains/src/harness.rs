@@ -50,7 +50,7 @@ impl Harness {
 
     /// Applies a player's op with no time passing.
     pub fn act(&mut self, character: EntityId, op: Op) -> Result<(), Error> {
-        let number = Some(self.last_action(character) + 1);
+        let number = Some(self.last_action(character).saturating_add(1));
         self.input(Input::Act { character, number, op }).map(drop)
     }
 

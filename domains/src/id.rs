@@ -63,6 +63,18 @@ impl IdPool {
         }
     }
 
+    /// Whether `id` is still to be handed out.
+    pub(crate) fn holds(&self, id: EntityId) -> bool {
+        self.blocks.iter().any(|block| block.contains(&id.0))
+    }
+
+    /// Whether grants could have made this pool, which was decoded.
+    pub(crate) fn is_sound(&self) -> bool {
+        let mut regranted = Self::default();
+        self.blocks.iter().all(|block| regranted.grant(block.clone()).is_ok())
+            && regranted.highest <= self.highest
+    }
+
     pub(crate) fn left(&self) -> u64 {
         self.blocks.iter().map(|block| block.end - block.start).sum()
     }

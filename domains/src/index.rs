@@ -54,7 +54,7 @@ pub(crate) fn follow<'a>(
 
 /// Whether a holder's children would notice no change from one profile to the other.
 pub(crate) fn same_domain(a: &Profile, b: &Profile) -> bool {
-    a.domain == b.domain && Site::same(a.site.as_deref(), b.site.as_deref())
+    (a.domain, a.inert) == (b.domain, b.inert) && Site::same(a.site.as_deref(), b.site.as_deref())
 }
 
 /// Whether a property changed that the entity's own domain, or its parent's, reads for sight.
@@ -70,7 +70,7 @@ fn list(state: &mut State, slot: Slot) {
     let keep = |list: &mut BTreeMap<EntityId, Slot>, listed: bool| {
         if listed { list.insert(node.id, slot) } else { list.remove(&node.id) }
     };
-    keep(&mut state.governed, present && !node.profile.rulesets.is_empty());
+    keep(&mut state.governed, node.alive && !node.profile.rulesets.is_empty());
     keep(&mut state.spawn_points, present && node.profile.spawn_point);
     if !node.alive {
         state.views.remembered.remove(&node.id);

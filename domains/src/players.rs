@@ -247,10 +247,14 @@ fn spawn(context: &mut Context<'_>, name: &str) -> Result<EntityId, Error> {
     };
     let points: Vec<_> = context.spawn_points.values().filter_map(placed).collect();
     let chosen = context.random().below(points.len() as u64) as usize;
-    if let Some(&(holder, pos, orientation)) = points.get(chosen) {
-        return context.apply(Op::create(holder, new.at(pos).facing(orientation)));
+    let create = match points.get(chosen) {
+        Some(&(holder, pos, orientation)) => Op::create(holder, new.at(pos).facing(orientation)),
+        None => Op::create(context.root().id(), new),
+    };
+    match context.apply_noting_creation(create)? {
+        (id, true) => Ok(id),
+        _ => Err(Error::conflict("a ruleset took over the Create, so no character was made")),
     }
-    context.apply(Op::create(context.root().id(), new))
 }
 
 fn put(context: &mut Context<'_>, key: &str, value: &impl Serialize) -> Result<(), Error> {

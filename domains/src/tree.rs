@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use demesne_physics::{Lookup, MoverState, Quat, Vec3};
+use demesne_physics::{Lookup, MAX_COORDINATE, MoverState, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::props::{Profile, Props};
-use crate::{EntityId, EntityType};
+use crate::{EntityId, EntityType, Error};
 
 /// An entity's row in every column. Slots are reused, and differ after a restore, so no result may
 /// depend on their order.
@@ -83,6 +83,17 @@ impl Gait {
 }
 
 impl Motion {
+    /// Refuses what no write or step gives, in the motion of `id` as it was decoded.
+    pub(crate) fn check(&self, id: EntityId) -> Result<(), Error> {
+        let Self { pos, orientation, gait } = self;
+        let vectors = [pos.unwrap_or_default(), gait.velocity, gait.propel, gait.ground_normal];
+        let in_range = |vector: &Vec3| vector.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
+        if orientation.is_normalized() && vectors.iter().all(in_range) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("the place or motion of {id} is not finite, or out of range")))
+    }
+
     pub(crate) fn mover_state(&self) -> MoverState {
         let mut state = MoverState::default();
         state.pos = self.pos.unwrap_or_default();

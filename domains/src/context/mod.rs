@@ -12,7 +12,7 @@ use std::sync::Arc;
 use demesne_physics::math::yaw_rotation;
 use demesne_physics::{Vec3, quantise};
 
-pub(crate) use props::profile_for;
+pub(crate) use props::checked_profile_for;
 pub(crate) use transaction::{Log, Undo};
 
 use crate::op::check_finite;
@@ -102,6 +102,7 @@ impl Context<'_> {
             return Err(Error::invalid(format!("the yaw {yaw} is not finite")));
         }
         let walker = self.entity(entity)?;
+        walker.check_not_inert()?;
         let (slot, before) = (walker.slot, *walker.motion());
         let mut motion = before;
         motion.gait.propel = quantise::round_propel(propel);
@@ -152,6 +153,14 @@ impl Context<'_> {
             return Ok(());
         }
         self.enqueue(ticks, Job::Deliver(Delivery { audience, perception }))
+    }
+
+    /// Applies `op`, and also says whether it made the entity that it returns. A ruleset may have
+    /// handled a Create, or turned an op to another target, so neither verb nor id tells.
+    pub(crate) fn apply_noting_creation(&mut self, op: Op) -> Result<(EntityId, bool), Error> {
+        let earlier = self.log.events.len();
+        let id = self.apply(op)?;
+        Ok((id, self.log.events[earlier..].contains(&Event::Created(id))))
     }
 
     /// The same transaction, for another ruleset or for the core.

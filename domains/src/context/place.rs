@@ -3,7 +3,7 @@
 use demesne_physics::{Quat, Vec3};
 
 use crate::domain::physical::{Site, seated};
-use crate::tree::{Gait, Motion, Slot};
+use crate::tree::{Motion, Slot};
 use crate::{Context, Destination, Entity, Error, Event, limits};
 
 impl Context<'_> {
@@ -47,7 +47,8 @@ impl Context<'_> {
                 from: from.id(),
                 to: self.at(parent).id(),
             };
-            let left = Motion { pos: None, gait: Gait::default(), ..*entity.motion() };
+            let left =
+                Motion { pos: None, gait: entity.motion().gait.stilled(), ..*entity.motion() };
             self.log.events.push(event);
             self.state.tree.set_motion(slot, left);
         }

@@ -45,10 +45,11 @@ impl Context<'_> {
         }
         props.check_size()?;
         let old = tree.node(slot).profile.clone();
-        let profile = if changed.iter().any(|name| known::is_in_profile(name)) {
-            // An inert entity may need several writes before all that it names exists again.
-            profile_for(&self.rules, entity_type, &props)
-                .or_else(|error| if old.inert { Ok(old.clone()) } else { Err(error) })?
+        let profile = if old.inert {
+            // It may need several writes before all that is wrong with it is mended.
+            checked_profile_for(&self.rules, entity_type, &props).unwrap_or_else(|_| old.clone())
+        } else if changed.iter().any(|name| known::is_in_profile(name)) {
+            profile_for(&self.rules, entity_type, &props)?
         } else {
             old.clone()
         };
@@ -144,8 +145,20 @@ impl Context<'_> {
     }
 }
 
+/// As `profile_for`, for properties that come from a save or from another world.
+pub(crate) fn checked_profile_for(
+    rules: &Rules,
+    entity_type: &EntityType,
+    props: &Props,
+) -> Result<Arc<Profile>, Error> {
+    props
+        .iter()
+        .try_for_each(|(name, value)| known::check_stored(&rules.catalogue, name, value))?;
+    profile_for(rules, entity_type, props)
+}
+
 /// The profile of an instance of `entity_type` that has `props` of its own.
-pub(crate) fn profile_for(
+fn profile_for(
     rules: &Rules,
     entity_type: &EntityType,
     props: &Props,

@@ -9,9 +9,9 @@ impl Context<'_> {
     pub(crate) fn create(&mut self, parent: EntityId, new: NewEntity) -> Result<EntityId, Error> {
         let entity_type = self.rules.entity_type(&new.type_name)?.clone();
         let parent_slot = self.entity(parent)?.slot;
-        let id = self.state.ids.take()?;
+        let id = self.fresh_id()?;
         let slot = self.state.tree.insert(id, entity_type.clone());
-        self.log.undo.push(Undo::Created { slot, own_id: true });
+        self.log.undo.push(Undo::Created(slot));
         self.log.events.push(Event::Created(id));
 
         // The properties come first, because they decide where it sits and whether it is admitted.
@@ -53,5 +53,16 @@ impl Context<'_> {
         self.state.tree.kill(slot);
         self.log.events.push(Event::Deleted(id));
         Ok(())
+    }
+
+    /// Passes over any id that an Attach brought in before its block was granted.
+    fn fresh_id(&mut self) -> Result<EntityId, Error> {
+        loop {
+            let id = self.state.ids.take()?;
+            self.log.undo.push(Undo::IdTaken(id));
+            if !self.tree.has_slot_for(id) {
+                return Ok(id);
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::queue::{Job, JobKey};
 use crate::store::Changes;
 use crate::tree::{Image, Motion, Slot};
-use crate::{Context, Error, Event, Record, State, index};
+use crate::{Context, EntityId, Error, Event, Record, State, index};
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -17,11 +17,8 @@ pub(crate) struct Log {
 
 /// One write, with what was there before it.
 pub(crate) enum Undo {
-    /// `own_id` is false for an entity that came with its id.
-    Created {
-        slot: Slot,
-        own_id: bool,
-    },
+    IdTaken(EntityId),
+    Created(Slot),
     Written(Slot, Image),
     Steered(Slot, Motion),
     SightDoubted(Slot),
@@ -71,10 +68,8 @@ impl Context<'_> {
 impl Undo {
     fn undo(self, state: &mut State) {
         match self {
-            Self::Created { slot, own_id } => {
-                if own_id {
-                    state.ids.put_back(state.tree.node(slot).id);
-                }
+            Self::IdTaken(id) => state.ids.put_back(id),
+            Self::Created(slot) => {
                 state.tree.kill(slot);
                 state.tree.free(slot);
             }
@@ -98,7 +93,8 @@ impl Log {
         let mut steered = Vec::new();
         for write in self.undo.drain(..) {
             match write {
-                Undo::Created { slot, .. } => {
+                Undo::IdTaken(_) => {}
+                Undo::Created(slot) => {
                     changes.note_creation(slot);
                     written.push((slot, None));
                 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Undo, profile_for};
+use super::{Undo, checked_profile_for};
 use crate::op::check_pose;
+use crate::props::check_name;
 use crate::queue::Job;
 use crate::subtree::Branch;
 use crate::tree::Slot;
@@ -78,11 +79,25 @@ impl Context<'_> {
                 format!("entity {id} is in this world already"),
             ));
         }
+        if self.ids.holds(id) {
+            let message = format!("the id {id} is one that this world has yet to give out");
+            let hint = "let both worlds draw their ids from one store";
+            return Err(Error::new(Code::Duplicate, message).with_hint(hint));
+        }
+        // It was written under other rules, and has been through other hands since.
+        motion.check(id)?;
+        props.check_size()?;
+        for (name, value) in props.iter() {
+            check_name("property", name)?;
+            let mut rulesets = self.rules.catalogue.rulesets();
+            let checked = rulesets.try_for_each(|ruleset| ruleset.check_property(name, value));
+            checked.map_err(|error| error.about_property(name))?;
+        }
         let entity_type = self.rules.entity_type(&type_name)?.clone();
-        let profile = profile_for(&self.rules, &entity_type, &props)?;
+        let profile = checked_profile_for(&self.rules, &entity_type, &props)?;
         props.intern_names(&mut self.state.names);
         let slot = self.state.tree.insert(id, entity_type);
-        self.log.undo.push(Undo::Created { slot, own_id: false });
+        self.log.undo.push(Undo::Created(slot));
         self.state.tree.set_props(slot, props, profile);
         self.state.tree.set_motion(slot, motion);
         self.relocate(slot, to)?;

@@ -3,6 +3,7 @@
 use demesne_physics::{MAX_COORDINATE, Shape, Vec3};
 
 use super::check_name;
+use super::profile::GREATEST_RADIUS_M;
 use crate::rules::Catalogue;
 use crate::{Code, Error, Value};
 
@@ -41,7 +42,7 @@ const KNOWN: &[(&str, Expect, bool)] = &[
     ("step-height", Expect::Number(0.0, 100.0), true),
     ("talk-range", Expect::Number(0.0, 1e6), false),
     ("terrain", Expect::Terrain, true),
-    ("vis-dist", Expect::Number(0.0, 1e6), true),
+    ("vis-dist", Expect::Number(0.0, GREATEST_RADIUS_M as f64), true),
     ("visibility", Expect::Word(&["public", "protected", "private"]), true),
     ("water-body", Expect::Bool, false),
 ];
@@ -93,6 +94,13 @@ pub(crate) fn check(catalogue: &Catalogue, name: &str, value: Value) -> Result<V
         Ok(value)
     });
     checked.map_err(|error| error.about_property(name))
+}
+
+/// Checks what the core will read of a property that no write has checked under these rules.
+pub(crate) fn check_stored(catalogue: &Catalogue, name: &str, value: &Value) -> Result<(), Error> {
+    let Some(&(_, expect, _)) = find(name) else { return Ok(()) };
+    let checked = expect.check(catalogue, name, value.clone());
+    checked.map(drop).map_err(|error| error.about_property(name))
 }
 
 fn find(name: &str) -> Option<&'static (&'static str, Expect, bool)> {

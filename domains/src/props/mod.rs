@@ -117,11 +117,13 @@ impl Props {
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Error> {
-        if self.entries().len() > limits::PROPS {
+        // The mark of parking is free, so that no character is too full to leave.
+        let counted = || self.iter().filter(|(name, _)| &***name != known::PARKED);
+        if counted().count() > limits::PROPS {
             return Err(Error::limit("the number of properties", limits::PROPS, "properties"));
         }
         let mut bytes = 0;
-        for (name, value) in self.iter() {
+        for (name, value) in counted() {
             bytes += name.len() + value.measure().map_err(|error| error.about_property(name))?;
         }
         if bytes > limits::PROPS_BYTES {

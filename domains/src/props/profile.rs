@@ -11,6 +11,8 @@ use crate::{Code, Error, Value};
 /// A thing is seen from as far as half its diagonal takes up one degree.
 const RADIUS_PER_METRE: f32 = 57.29;
 const LEAST_RADIUS_M: f32 = 10.0;
+/// The most that the broadphase takes, and far more than any two places are apart.
+pub(super) const GREATEST_RADIUS_M: f32 = 1e6;
 const POINT_RADIUS_M: f32 = 25.0;
 
 /// The body of a walker that has no bbox.
@@ -149,7 +151,7 @@ fn named<T>(what: &str, name: &str, found: Option<T>) -> Result<T, Error> {
 
 fn radius(bbox: Option<Aabb>) -> f32 {
     bbox.map_or(POINT_RADIUS_M, |bbox| {
-        (RADIUS_PER_METRE * 0.5 * bbox.size().length()).max(LEAST_RADIUS_M)
+        (RADIUS_PER_METRE * 0.5 * bbox.size().length()).clamp(LEAST_RADIUS_M, GREATEST_RADIUS_M)
     })
 }
 

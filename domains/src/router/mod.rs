@@ -20,14 +20,7 @@ impl Context<'_> {
     pub fn apply(&mut self, mut op: Op) -> Result<EntityId, Error> {
         op.check()?;
         self.link(|context| {
-            let target = context.entity(op.to)?;
-            match op.verb {
-                // An admin may clear an inert entity away, or mend a property that made it so.
-                Verb::Move(_) | Verb::Delete => {}
-                Verb::Set(_) if !target.entity_type().profile.inert => {}
-                _ => target.check_not_inert()?,
-            }
-            let bindings = bindings(target);
+            let bindings = bindings(context.target_of(&op)?);
             if !bindings.is_empty() {
                 let rules = context.rules.clone();
                 for binding in bindings {
@@ -75,9 +68,20 @@ impl Context<'_> {
         next.attempt(work)
     }
 
+    fn target_of(&self, op: &Op) -> Result<Entity<'_>, Error> {
+        let target = self.entity(op.to)?;
+        match op.verb {
+            // An admin may clear an inert entity away, or mend a property that made it so.
+            Verb::Move(_) | Verb::Delete => {}
+            Verb::Set(_) if !target.entity_type().profile.inert => {}
+            _ => target.check_not_inert()?,
+        }
+        Ok(target)
+    }
+
     fn handle(&mut self, op: Op) -> Result<EntityId, Error> {
+        let slot = self.target_of(&op)?.slot;
         let Op { from, to, verb } = op;
-        let slot = self.entity(to)?.slot;
         let unhandled = |what: &str, name: &str| {
             Error::conflict(format!("entity {to} does not respond to the {what} {}", Quoted(name)))
         };
@@ -119,13 +123,13 @@ impl Entity<'_> {
             return Ok(());
         }
         let (id, type_name) = (self.id(), Quoted(self.entity_type().name()));
-        let cause = match crate::context::profile_for(
+        let cause = match crate::context::checked_profile_for(
             &self.state.rules,
             self.entity_type(),
             self.state.tree.props(self.slot),
         ) {
-            Err(error) => error.message,
-            Ok(_) => format!("there is no type {type_name}"),
+            Err(error) if !self.entity_type().profile.inert => error.message,
+            _ => format!("there is no type {type_name}"),
         };
         Err(Error::new(Code::Conflict, format!("entity {id} is inert: {cause}"))
             .with_hint("put that back in the world's rules, and restart"))

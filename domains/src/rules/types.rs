@@ -63,9 +63,13 @@ impl EntityType {
         std::iter::successors(self.parent.as_deref(), |ancestor| ancestor.parent.as_deref())
     }
 
-    /// Whether it is, or extends, the type `name`.
+    /// Whether it is, or extends, the type `name`, whatever its letter case.
     pub fn is_a(&self, name: &str) -> bool {
-        self.name() == name || self.ancestors().any(|ancestor| ancestor.name() == name)
+        let is_named = |known: &EntityType| {
+            known.name.eq_ignore_ascii_case(name)
+                || !name.is_ascii() && known.name.to_lowercase() == name.to_lowercase()
+        };
+        is_named(self) || self.ancestors().any(is_named)
     }
 
     /// The default of a property, inherited or its own.

@@ -44,7 +44,12 @@ pub(super) fn candidates(target: Entity<'_>) -> Vec<Entity<'_>> {
 /// holder of its domain, and those in that domain, within `talk-range` if it is a physical one.
 pub(crate) fn hearers(speaker: Entity<'_>) -> Vec<Entity<'_>> {
     let (state, holder) = (speaker.state, speaker.holder());
-    let inside = |holder: Entity<'_>| state.views.insiders(holder.slot).map(|slot| state.at(slot));
+    // The index is as of the last commit, and the open transaction may have moved some in or out.
+    let inside = |holder: Entity<'_>| {
+        let (slot, indexed) = (holder.slot, state.views.insiders(holder.slot));
+        let candidates = indexed.map(|slot| state.at(slot)).chain(state.views.unsettled(state));
+        candidates.filter(move |observer| observer.holder().slot == slot)
+    };
     let mut found = match speaker.body().pos().filter(|_| holder.profile().site.is_some()) {
         Some(pos) => {
             physical::in_earshot(holder, pos, speaker.number("talk-range").unwrap_or(TALK_RANGE_M))

@@ -60,6 +60,9 @@ impl Checkpoint {
             return Err(LoadError::OtherRelease(release.to_owned()));
         }
         let (_, contents): (&str, Contents) = decode(&self.0).map_err(damage)?;
+        if !contents.ids.is_sound() {
+            return Err(damage("its blocks of ids are out of order"));
+        }
         let mut save = Save::default();
         contents.rows.iter().try_for_each(|(key, value)| save.add_row(key, value))?;
         let mut state = save.into_state(rules)?;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::rows::{CLOCK, ENTITY, JOB, MOTION, RECORD};
 use super::{Change, ChangeSet, Clock, SAVE_FORMAT};
-use crate::context::profile_for;
+use crate::context::checked_profile_for;
 use crate::domain::physical::seated;
 use crate::id::IdPool;
 use crate::props::{Name, Names, Profile, Props};
@@ -97,6 +97,13 @@ impl Save {
     /// The state that these rows hold under `rules`, indexed but with no view worked out yet.
     pub(crate) fn into_state(mut self, rules: Arc<Rules>) -> Result<State, LoadError> {
         let clock = self.clock.ok_or_else(|| damage("it has no clock"))?;
+        // No world counts this far, and one that began here could overflow.
+        if clock.tick.max(clock.arrivals) > u64::MAX / 2 {
+            return Err(damage("its clock is out of range"));
+        }
+        if self.queue.keys().any(|key| key.arrival >= clock.arrivals) {
+            return Err(damage("its queue is ahead of its clock"));
+        }
         let mut state = State::empty(rules, clock);
         (state.queue, state.records, state.names) = (self.queue, self.records, self.names);
         self.entities.sort_unstable_by_key(|stored| stored.id);
@@ -115,9 +122,7 @@ impl Save {
         for slot in slots.clone() {
             let entity = state.at(slot);
             let motion = *entity.motion();
-            if !is_sound(&motion) {
-                return Err(damage(format!("the place of {} is not finite", entity.id())));
-            }
+            motion.check(entity.id()).map_err(|error| damage(error.message))?;
             state.tree.set_motion(slot, Motion { pos: seated(entity, motion.pos), ..motion });
         }
         index::follow(&mut state, slots.map(|slot| (slot, None)));
@@ -163,8 +168,8 @@ fn insert_all(
             let known = state.rules.entity_type(name).cloned();
             known.unwrap_or_else(|_| Arc::new(EntityType::missing(name.clone())))
         });
-        let profile =
-            profile_for(&state.rules, entity_type, &props).unwrap_or_else(|_| inert.clone());
+        let profile = checked_profile_for(&state.rules, entity_type, &props)
+            .unwrap_or_else(|_| inert.clone());
         let slot = state.tree.insert(id, entity_type.clone());
         state.tree.set_props(slot, props, profile);
         state.tree.set_motion(slot, motion);
@@ -190,11 +195,6 @@ fn link_all(state: &mut State, parents: &[Option<EntityId>]) -> Result<(), LoadE
         Some(entity) => Err(damage(format!("entity {} is in a cycle, or too deep", entity.id()))),
         None => Ok(()),
     }
-}
-
-fn is_sound(Motion { pos, orientation, gait }: &Motion) -> bool {
-    let vectors = [pos.unwrap_or_default(), gait.velocity, gait.propel, gait.ground_normal];
-    orientation.is_finite() && vectors.iter().all(|vector| vector.is_finite())
 }
 
 pub(super) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, String> {

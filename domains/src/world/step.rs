@@ -81,8 +81,7 @@ impl World {
         let (entity, created) = self.transact(Phase::Inputs, None, 0, |context| match input {
             Input::Ids(block) => context.state.ids.grant(block).map(nothing),
             Input::Admin(op) => {
-                let target = op.to;
-                context.apply(op).map(|entity| (Some(entity), entity != target))
+                context.apply_noting_creation(op).map(|(id, created)| (Some(id), created))
             }
             Input::Act { character, number, op } => {
                 players::act(context, character, number, op).map(|seen| (seen, false))
@@ -153,10 +152,9 @@ impl World {
         for binding @ (holder, ruleset) in bindings {
             for system in rules.catalogue.schedule(ruleset).systems(phase) {
                 // An earlier system may have removed the domain, or unbound this ruleset.
-                if self
-                    .entity(holder)
-                    .is_ok_and(|holder| holder.profile().rulesets.contains(&ruleset))
-                {
+                if self.entity(holder).is_ok_and(|holder| {
+                    !holder.is_parked() && holder.profile().rulesets.contains(&ruleset)
+                }) {
                     let result = self.transact(phase, Some(binding), 0, system);
                     self.note_failure(holder, result);
                 }
