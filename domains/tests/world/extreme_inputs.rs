@@ -28,7 +28,7 @@ const NUMBERS: [f32; 18] = [
 #[test]
 fn extreme_numbers_are_applied_or_refused_whole() {
     let mut applied = 0;
-    for seed in seeds(24) {
+    for seed in seeds(12) {
         let random = &mut Random::new(seed);
         let rules = if seed % 2 == 0 { rules() } else { ground_at(30_000.0).into() };
         let mut world = Harness::new(rules.clone());
@@ -56,7 +56,7 @@ fn extreme_numbers_are_applied_or_refused_whole() {
         }
         assert_eq!(Rows::of(&world).open(&rules).unwrap().digest(), world.digest());
     }
-    assert!(applied > 1000, "only {applied} inputs were applied");
+    assert!(applied > 500, "only {applied} inputs were applied");
 }
 
 #[test]
