@@ -67,7 +67,7 @@ impl Crowd {
         });
 
         // Rounding wears at the spacing of walkers on the move, so they mend it before it is gone.
-        let idle = wish == DVec2::ZERO;
+        let (idle, deep) = (wish == DVec2::ZERO, least_gap < -SHALLOW_OVERLAP);
         if least_gap >= if idle { 0.0 } else { SPACING * 0.5 } {
             return;
         }
@@ -78,10 +78,19 @@ impl Crowd {
         if idle {
             heading += velocity.normalize_or_zero() * DRIFT_PERSISTENCE;
             distance += velocity.length() * dt;
+        } else if deep {
+            // All in a pile see the same few neighbours, and would flee them as one herd. So each
+            // holds a course of its own there, at a pace of its own lest they form a ring.
+            let (id, course) = (world.walker_id(), whim(world.walker_id(), DVec3::ZERO));
+            (heading, distance) = if overlaps == MAX_OVERLAPS {
+                (course, DRIFT_SPEED * dt * ((id % 16 + 1) as f64 / 16.0).sqrt())
+            } else {
+                (away.normalize_or_zero() + course * 0.9, DRIFT_SPEED * dt)
+            };
         }
         self.push = heading.normalize_or_zero() * distance.min(DRIFT_SPEED * dt);
         self.drifting = idle;
-        if idle || least_gap < -SHALLOW_OVERLAP {
+        if idle || deep {
             self.fences.clear();
         }
     }

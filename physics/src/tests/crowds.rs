@@ -159,3 +159,19 @@ fn a_pile_in_the_corner_of_a_room_spreads_out_inside_it() {
     assert!(throng.least_distance() >= 0.6);
     assert!((0..60).all(|index| throng.pos(index).abs().max_element() < 3.7));
 }
+
+#[test]
+fn a_pile_that_keeps_walking_comes_apart() {
+    let roaming = |index: usize, tick: usize| (index * 31 + (tick + index) / 60 * 17) as f32 * 2.4;
+    for yaw in [roaming, |_, _| 0.0] {
+        let mut throng = Throng::new();
+        (0..300).for_each(|_| throng.join(Vec3::ZERO, Vec3::ZERO, MoverSettings::default()));
+        for tick in 0..180 {
+            for (index, member) in throng.members.iter_mut().enumerate() {
+                member.propel = heading(yaw(index, tick));
+            }
+            throng.tick();
+        }
+        assert!(throng.least_distance() > 0.595, "{}", throng.least_distance());
+    }
+}
