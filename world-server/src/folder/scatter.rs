@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use demesne_domains::{Entity, Quat, Random, Vec2, Vec3};
+use demesne_domains::{Aabb, Entity, Quat, Random, Vec2, Vec3};
 use demesne_physics::math::yaw_rotation;
 
 use super::document::{Kind, Node};
@@ -188,8 +188,7 @@ impl<'a> Scatter<'a> {
         neighbours: &Neighbours,
     ) -> Result<f32, Obstacle> {
         let ground = holder.ground(point.x, point.y).map_err(|_| Obstacle::Area)?;
-        let is_inside =
-            |bounds: demesne_domains::Aabb| (bounds.min.y..=bounds.max.y).contains(&ground.height);
+        let is_inside = |bounds: Aabb| (bounds.min.y..=bounds.max.y).contains(&ground.height);
         if self.area.is_some_and(|area| !area.contains(point))
             || !holder.bounds().is_some_and(is_inside)
         {

@@ -28,9 +28,14 @@ pub(super) struct Salvage {
 /// Takes the backslashes in `image = "maps\new.png"` as Windows means them, and not as escapes.
 pub(super) fn with_literal_paths(text: &str) -> String {
     let mut mended = String::with_capacity(text.len());
+    let mut table = "";
     for line in text.split_inclusive('\n') {
+        table = header_name(line).unwrap_or(table);
         let is_path = line.split_once('=').is_some_and(|(key, value)| {
-            same_word(key.rsplit('.').next().unwrap_or(key), "image")
+            let (table, key) =
+                key.split_once('.').filter(|_| table.is_empty()).unwrap_or((table, key));
+            same_word(table, "terrain")
+                && same_word(key, "image")
                 && value.trim_start().starts_with('"')
                 && value.split('"').nth(1).is_some_and(has_separators)
         });
@@ -103,17 +108,20 @@ fn statement(text: &str) -> (usize, Option<Error>) {
 
     // It may go on for more lines: up to one of those that look like the start of another.
     let mut ends = Vec::new();
-    let mut end = first.len();
+    let (mut end, mut tries, mut may_be_closed) = (first.len(), 0, false);
     for line in lines {
-        if ends.len() == INNER_STATEMENTS {
+        if tries == INNER_STATEMENTS {
             break;
         }
-        if starts_statement(line) {
+        if may_be_closed || starts_statement(line) {
             if first_error(&text[..end]).is_none() {
                 return (end, None);
             }
-            ends.push((end, indent(line)));
+            tries += 1;
+            ends.extend(starts_statement(line).then(|| (end, indent(line))));
         }
+        let code = line.split('#').next().unwrap_or_default().trim_end();
+        may_be_closed = ["]", "}", "\"\"\"", "'''"].iter().any(|closing| code.ends_with(closing));
         end += line.len();
     }
     if first_error(&text[..end]).is_none() {

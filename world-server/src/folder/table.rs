@@ -35,7 +35,7 @@ impl<'a> Table<'a> {
     ) -> Option<Self> {
         let Kind::Table { entries, .. } = &node.kind else {
             let problem = node.expected(&format!("{what} to be a table"));
-            report.add(problem.with_help(format!("its keys are {}", keys.join(", "))));
+            report.add(problem.or_help(Some(format!("its keys are {}", keys.join(", ")))));
             return None;
         };
         let errors_before = report.error_count();

@@ -1,6 +1,8 @@
 //! Creatures that stroll about their home.
 
 mod route;
+#[cfg(test)]
+mod tests;
 
 use demesne_domains::{
     Code, Context, EntityId, Error, Flow, Hook, Op, Record, Ruleset, Value, Vec2, Vec3, Verb,

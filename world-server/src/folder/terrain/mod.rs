@@ -7,7 +7,7 @@ mod raw;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use demesne_domains::{Heightfield, Vec2};
+use demesne_domains::{Heightfield, Vec2, closest};
 use demesne_physics::HeightfieldError;
 
 use super::document::Node;
@@ -91,17 +91,25 @@ impl Source {
             return report
                 .keep(entry.value.keyword(&choices).map_err(|problem| problem.about("source")));
         }
-        let implies = |source: Self| {
-            let flat_keys = Self::Flat.keys().1;
-            source.keys().1.iter().any(|key| !flat_keys.contains(key) && node.entry(key).is_some())
-        };
-        match () {
-            () if node.entry("samples").is_some() => Some(Self::Samples),
-            () if node.entry("image").is_some() => Some(Self::Image),
+        let has = |key| node.entries().iter().any(|entry| closest(&entry.key, [key]).is_some());
+        if has("samples") {
+            Some(Self::Samples)
+        } else if has("image") {
+            Some(Self::Image)
+        } else if node.is_damaged() {
             // The line that would have told may be the broken one.
-            () if node.is_damaged() => None,
-            () if implies(Self::Image) && node.entry("size").is_none() => Some(Self::Image),
-            () => Some(Self::Flat),
+            None
+        } else if has("source") || ["height-range", "seed", "columns", "rows"].into_iter().any(has)
+        {
+            report.add(
+                Problem::error(&node.at, "[terrain] does not say where its heights come from")
+                    .with_help(
+                        "give it an `image` or `samples`, or source = \"island\" or \"flat\"",
+                    ),
+            );
+            None
+        } else {
+            Some(Self::Flat)
         }
     }
 

@@ -13,6 +13,9 @@ pub(super) fn decode(
     layout: Layout,
 ) -> Result<Levels, HeightmapError> {
     let length = bytes.len();
+    if length == 0 {
+        check_size(0, 0, limits::SAMPLES)?;
+    }
     let is_unsized = layout.columns.is_none() && layout.rows.is_none();
     let mut fitting = (widths.iter().filter(|&&width| length.is_multiple_of(width)))
         .filter_map(|&width| Some((width, layout.fit((length / width) as u64)?)));
