@@ -28,6 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         tonic_prost_build::configure()
             .build_client(false)
             .out_dir(servers_dir)
+            .codec_path("crate::codec::ServerCodec")
             .extern_path(".demesne.v1", "crate::v1")
             .extern_path(".demesne.v1.Frame", "crate::EncodedFrame")
             .compile_fds(compiler.file_descriptor_set())?;

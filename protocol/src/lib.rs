@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "grpc")]
+mod codec;
 mod encoded_frame;
 mod geometry;
 mod secrets;

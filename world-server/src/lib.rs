@@ -1,4 +1,18 @@
-//! The Demesne server.
+#![doc = include_str!("../README.md")]
 
 pub mod cli;
+mod data_folder;
+mod error;
 pub mod folder;
+mod harness;
+mod limits;
+mod opening;
+mod replication;
+mod server;
+mod services;
+mod wire;
+mod zone;
+
+pub use error::Error;
+pub use harness::Harness;
+pub use server::{Options, Server};

@@ -1,1 +1,10 @@
-fn main() {}
+//! The `world-server` binary. This is the one file that names the bundled kits.
+
+use std::process::ExitCode;
+
+use demesne_domains::Rules;
+use demesne_gameplay::Wander;
+
+fn main() -> ExitCode {
+    demesne_server::cli::main(|| Rules::builder().with_ruleset(Wander))
+}

@@ -26,7 +26,7 @@ Examples:
 /// Make a world folder
 #[derive(Args, Clone, Debug)]
 #[command(after_help = NEW_EXAMPLES)]
-pub struct NewArgs {
+pub(super) struct NewArgs {
     /// The folder to make, which may exist if it is empty. The world is named after it
     dir: PathBuf,
     /// The world to copy: a bundled one, or a folder [default: blank]
@@ -54,7 +54,7 @@ pub struct NewArgs {
 /// Find every mistake in a world folder
 #[derive(Args, Clone, Debug)]
 #[command(after_help = CHECK_EXAMPLES)]
-pub struct CheckArgs {
+pub(super) struct CheckArgs {
     /// The world's folder, its world.toml, or the name of a bundled world
     dir: PathBuf,
     /// Print the result as one JSON value
@@ -63,12 +63,12 @@ pub struct CheckArgs {
 }
 
 /// Runs `world-server new`. `builder` gives rules that have the server's kits and nothing else.
-pub fn run_new(args: NewArgs, builder: impl Fn() -> RulesBuilder) -> ExitCode {
+pub(super) fn run_new(args: NewArgs, builder: impl Fn() -> RulesBuilder) -> ExitCode {
     new(&args, &builder).unwrap_or_else(Outcome::from).print(args.json)
 }
 
 /// Runs `world-server check`. `builder` gives rules that have the server's kits and nothing else.
-pub fn run_check(args: CheckArgs, builder: impl Fn() -> RulesBuilder) -> ExitCode {
+pub(super) fn run_check(args: CheckArgs, builder: impl Fn() -> RulesBuilder) -> ExitCode {
     check(&args, &builder).unwrap_or_else(Outcome::from).print(args.json)
 }
 
@@ -254,4 +254,65 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     sides.ok_or_else(|| {
         format!("expected two counts from 2 to {}, such as 1025,513", Heightfield::MAX_SIDE)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use demesne_domains::Rules;
+
+    use super::*;
+
+    #[derive(Parser)]
+    enum Command {
+        New(NewArgs),
+        Check(CheckArgs),
+    }
+
+    fn run(words: &[&str]) -> Result<Outcome, clap::Error> {
+        let outcome = match Command::try_parse_from(["world-server"].iter().chain(words))? {
+            Command::New(args) => new(&args, &Rules::builder),
+            Command::Check(args) => check(&args, &Rules::builder),
+        };
+        Ok(outcome.unwrap_or_else(Outcome::from))
+    }
+
+    #[test]
+    fn a_new_world_passes_check_until_it_is_broken() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (dir, map) = (scratch.path().join("my hills"), scratch.path().join("a.raw"));
+        std::fs::write(&map, [0, 0, 0, 0, 0, 255]).unwrap();
+        let (name, map) = (dir.to_str().unwrap(), map.to_str().unwrap());
+        let flags = ["--cell-size", "0.1", "--height-range", "-20,80", "--size", "3x2"];
+
+        let made = run(&[&["new", name, "--heightmap", map], &flags[..]].concat()).unwrap();
+        assert!(made.text.unwrap().contains(&format!("world-server check '{name}'")));
+        let json = run(&["check", name, "--json"]).unwrap().json;
+        assert_eq!((&json["ok"], &json["name"]), (&json!(true), &json!("my hills")));
+        assert_eq!(json["terrain"]["min"], json!([0.0, -20.0, 0.0]));
+        assert_eq!(json["terrain"]["max"], json!([0.2, 80.0, 0.1]));
+
+        std::fs::write(dir.join("types/a.toml"), "[a]\nmass = 'heavy'").unwrap();
+        let failed = run(&["check", name]).unwrap();
+        assert!(failed.text.is_err());
+        assert_eq!(
+            (&failed.json["ok"], &failed.json["problems"][0]["line"]),
+            (&json!(false), &json!(2))
+        );
+    }
+
+    #[test]
+    fn a_bad_flag_is_told_what_is_wrong_with_it() {
+        for (flag, value, cause) in [
+            ("--cell-size", "-1", "at least 0.01 m"),
+            ("--cell-size", "nan", "not a number"),
+            ("--height-range", "80,-20", "lowest first: -20,80"),
+            ("--height-range", "80", "two heights"),
+            ("--size", "1,1", "from 2 to"),
+        ] {
+            let error = run(&["new", "w", "--heightmap", "a.png", flag, value]).err().unwrap();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+        assert!(run(&["new", "w", "--cell-size", "2"]).is_err());
+    }
 }

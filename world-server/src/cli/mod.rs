@@ -1,3 +1,54 @@
-//! The command line.
+//! The command line of `world-server`, for a game that builds its own server with its own rulesets.
 
-pub mod author;
+mod author;
+mod run;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use demesne_domains::RulesBuilder;
+
+const EXAMPLES: &str = "\
+Examples:
+  world-server                                 serve the demo island from ./data
+  world-server new my-world                    make a world folder
+  world-server check my-world                  list every mistake in it
+  world-server --world my-world --data my-data serve it";
+
+/// Serves a persistent 3D world over gRPC.
+#[derive(Parser)]
+#[command(name = "world-server", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::RunArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::RunArgs),
+    New(author::NewArgs),
+    Check(author::CheckArgs),
+}
+
+/// Runs the command that this process's arguments ask for. `kits` gives the rulesets, domains and
+/// types that world folders may use on top of the built-in ones.
+pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
+    let cli = Cli::parse_from(json_last(std::env::args_os().collect()));
+    match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => run::run(args, kits()),
+        Command::New(args) => author::run_new(args, kits),
+        Command::Check(args) => author::run_check(args, kits),
+    }
+}
+
+/// `--json` may come before a command too, where clap would take it for an option of the default one.
+fn json_last(mut args: Vec<OsString>) -> Vec<OsString> {
+    let is_command = |arg: &OsString| arg.to_str().is_some_and(Command::has_subcommand);
+    if args.get(1).is_some_and(|arg| arg == "--json") && args.get(2).is_some_and(is_command) {
+        args.swap(1, 2);
+    }
+    args
+}

@@ -1,1 +1,0 @@
-//! Tests across the crates of Demesne and of its real binaries

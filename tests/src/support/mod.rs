@@ -1,0 +1,51 @@
+//! Runs the real binaries, each server on a free loopback port with a data folder of its own.
+
+mod binaries;
+mod raw;
+mod server;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use demesne_domains::{Entity, State};
+
+pub(crate) use binaries::{cargo, command, stderr_of_failure, stdout_of};
+pub(crate) use raw::{RawPlayer, with_token};
+pub(crate) use server::TestServer;
+
+/// How long to wait for what should happen at once. It only bounds a test that is failing.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A file among the samples that `DEMESNE_SAMPLES` points to.
+pub(crate) fn sample(path: &str) -> PathBuf {
+    let samples =
+        std::env::var_os("DEMESNE_SAMPLES").expect("DEMESNE_SAMPLES names the sample folder");
+    PathBuf::from(samples).join(path)
+}
+
+/// Every entity, in order of id.
+pub(crate) fn everything(world: &State) -> Vec<Entity<'_>> {
+    let mut all = vec![world.root()];
+    let mut visited = 0;
+    while let Some(&parent) = all.get(visited) {
+        all.extend(parent.children());
+        visited += 1;
+    }
+    all.sort_unstable_by_key(|entity| entity.id());
+    all
+}
+
+/// Fails the test if `future` hangs.
+pub(crate) async fn promptly<T>(future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(PATIENCE, future).await.expect("it ends in time")
+}
+
+/// Asks until the answer is yes.
+pub(crate) async fn eventually(mut holds: impl AsyncFnMut() -> bool) {
+    promptly(async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    })
+    .await;
+}

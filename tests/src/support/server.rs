@@ -1,0 +1,125 @@
+//! A `world-server` process.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use demesne_client_lib::{Admin, Player};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{command, promptly, stderr_of_failure, stdout_of};
+
+/// It is killed when dropped.
+pub(crate) struct TestServer {
+    process: Child,
+    folder: TempDir,
+    pub(crate) url: String,
+}
+
+impl TestServer {
+    pub(crate) fn start(args: &[&str]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let (process, url) = launch(&folder, args);
+        Self { process, folder, url }
+    }
+
+    pub(crate) fn blank() -> Self {
+        Self::start(&["--world", "blank"])
+    }
+
+    pub(crate) fn paused_blank() -> Self {
+        Self::start(&["--world", "blank", "--paused"])
+    }
+
+    /// SIGKILLs it if it is running, and starts another on the same data.
+    pub(crate) fn restart(&mut self, args: &[&str]) {
+        self.kill();
+        (self.process, self.url) = launch(&self.folder, args);
+    }
+
+    /// Sends a signal such as `TERM`, and waits for the process to end.
+    pub(crate) fn signal(&mut self, signal: &str) -> ExitStatus {
+        stdout_of(
+            Command::new("sh").args(["-c", &format!("kill -s {signal} {}", self.process.id())]),
+        );
+        self.process.wait().unwrap()
+    }
+
+    pub(crate) fn data(&self) -> PathBuf {
+        self.folder.path().join("data")
+    }
+
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap()
+    }
+
+    pub(crate) fn admin_token(&self) -> String {
+        fs::read_to_string(self.data().join("admin.token")).unwrap().trim().to_owned()
+    }
+
+    pub(crate) async fn admin(&self) -> Admin {
+        Admin::from_data_folder(self.data()).await.unwrap()
+    }
+
+    pub(crate) async fn join(&self, name: &str) -> Player {
+        promptly(Player::join_as_guest(&self.url, name)).await.unwrap()
+    }
+
+    /// `world-admin` with these arguments.
+    pub(crate) fn cli(&self, args: &[&str]) -> Command {
+        let mut admin = command("world-admin");
+        admin.arg("--data").arg(self.data()).args(args);
+        admin
+    }
+
+    /// What `world-admin --json` prints.
+    #[track_caller]
+    pub(crate) fn json(&self, args: &[&str]) -> Value {
+        serde_json::from_str(&stdout_of(self.cli(&["--json"]).args(args))).unwrap()
+    }
+
+    /// The id of the entity that `world-admin create` makes.
+    #[track_caller]
+    pub(crate) fn create(&self, args: &[&str]) -> String {
+        self.json(&[&["create"], args].concat())["id"].as_str().unwrap().to_owned()
+    }
+
+    /// Why `world-admin` fails.
+    #[track_caller]
+    pub(crate) fn refusal(&self, args: &[&str]) -> String {
+        stderr_of_failure(&mut self.cli(args))
+    }
+
+    fn kill(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+impl Drop for TestServer {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            eprintln!("the server's log:\n{}", self.log());
+        }
+    }
+}
+
+fn launch(folder: &TempDir, args: &[&str]) -> (Child, String) {
+    let log = folder.path().join("log");
+    let mut server = command("world-server");
+    server
+        .args(["--listen", "127.0.0.1:0", "--json", "--data"])
+        .arg(folder.path().join("data"))
+        .args(args);
+    let mut process =
+        server.stdout(Stdio::piped()).stderr(File::create(&log).unwrap()).spawn().unwrap();
+    let mut line = String::new();
+    BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+    let Ok(ready) = serde_json::from_str::<Value>(&line) else {
+        panic!("the server ended with {:?}: {}", process.wait(), fs::read_to_string(log).unwrap());
+    };
+    (process, ready["address"].as_str().unwrap().to_owned())
+}

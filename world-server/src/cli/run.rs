@@ -1,0 +1,138 @@
+//! `world-server run`.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use demesne_domains::RulesBuilder;
+use tracing_subscriber::EnvFilter;
+
+use crate::folder::Source;
+use crate::{Error, Options, Server};
+
+const EXAMPLES: &str = "\
+Examples:
+  world-server run --world blank --data scratch --paused
+  world-server run --world my-world --data my-data --listen 127.0.0.1:0 --json
+
+RUST_LOG sets how much is logged, as in RUST_LOG=demesne_server=trace for every event.";
+
+/// Serve a world (the default command)
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct RunArgs {
+    /// A bundled world or a world folder [default: the one that the data was last served with, or
+    /// demo]
+    #[arg(long, value_name = "NAME|DIR")]
+    world: Option<OsString>,
+    /// The folder that the world is saved in
+    #[arg(long, value_name = "DIR", default_value = "./data")]
+    data: PathBuf,
+    /// The address to listen on; port 0 picks a free port
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:6767", value_parser = socket_address)]
+    listen: SocketAddr,
+    /// Start with time standing still
+    #[arg(long)]
+    paused: bool,
+    /// Once it accepts calls, print its address as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "info,sqlx=error".into());
+    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
+    // A game's own binary may have installed a logger already.
+    _ = logger.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).try_init();
+
+    let runtime = tokio::runtime::Runtime::new().map_err(Error::System);
+    match runtime.and_then(|runtime| runtime.block_on(serve(args, kits))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Folder(problems)) => {
+            problems.print();
+            ExitCode::FAILURE
+        }
+        Err(error) => {
+            _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
+    let RunArgs { world, data, listen, paused, json } = args;
+    let world = world.map(Source::parse).transpose()?;
+    let mut signal = std::pin::pin!(stop_signal().map_err(Error::System)?);
+    let options = Options { world, data: data.clone(), listen, paused };
+    let server = tokio::select! {
+        server = Server::start(options, kits) => server?,
+        // The store takes a stop at any moment, so there is nothing to finish.
+        () = &mut signal => return Ok(()),
+    };
+    let greeting = if json {
+        let (address, world) = (server.address(), server.world_name());
+        serde_json::json!({ "address": address, "world": world, "data": data.to_string_lossy() })
+            .to_string()
+    } else {
+        greeting(&server, &data, paused)
+    };
+    // The server is of use even if nobody reads its output.
+    _ = writeln!(io::stdout(), "{greeting}");
+    server.serve_until(signal).await
+}
+
+fn greeting(server: &Server, data: &Path, paused: bool) -> String {
+    let (name, address) = (server.world_name(), server.address());
+    let from_cargo =
+        std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
+    let cargo = if cfg!(debug_assertions) { "cargo run" } else { "cargo run --release" };
+    let mut admin =
+        if from_cargo { format!("{cargo} --bin world-admin --") } else { "world-admin".to_owned() };
+    if data != Path::new("./data") {
+        admin = format!("{admin} --data {}", shell_word(&data.to_string_lossy()));
+    }
+    let mut next =
+        vec![format!("{admin} status"), format!("{admin} find --near 0,0,0 --within 50")];
+    next.extend(paused.then(|| format!("{admin} resume")));
+    next.extend(from_cargo.then(|| format!("{cargo} --example first_client -- {address}")));
+    format!(
+        "Serving {name:?} at {address}, saved in {}. Ctrl-C stops it.\n\nIn another terminal, try:\n  {}\n",
+        data.display(),
+        next.join("\n  ")
+    )
+}
+
+fn shell_word(text: &str) -> String {
+    let plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// Catches signals from the moment that it is called, not from when it is first polled.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, String> {
+    let remedy = "give an address and a port, such as 127.0.0.1:6767";
+    let found = text.trim().to_socket_addrs().map_err(|error| format!("{error}; {remedy}"))?;
+    found
+        .min_by_key(SocketAddr::is_ipv6)
+        .ok_or_else(|| format!("the name has no address; {remedy}"))
+}

@@ -1,0 +1,78 @@
+//! The two files by which other programs find and administer a running server.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+const ADDRESS_FILE: &str = "server.json";
+const TOKEN_FILE: &str = "admin.token";
+const SHORTEST_TOKEN: usize = 16;
+
+/// A data folder whose store this process has locked.
+pub(crate) struct DataFolder(pub(crate) PathBuf);
+
+impl DataFolder {
+    /// The token of earlier starts, so that scripts keep working across a restart; else a new one.
+    pub(crate) fn admin_token(&self) -> Result<String, Error> {
+        let path = self.0.join(TOKEN_FILE);
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            read => read.map_err(failure(&path))?,
+        };
+        let token = text.trim_start_matches('\u{feff}').trim();
+        if token.is_empty() {
+            return new_token().map_err(Error::System);
+        }
+        if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let rule = format!(
+                "a token is at least {SHORTEST_TOKEN} ASCII characters with no spaces; \
+                 delete the file to get a new one"
+            );
+            return Err(failure(&path)(io::Error::other(rule)));
+        }
+        Ok(token.to_owned())
+    }
+
+    /// The address goes last: whoever sees it may rely on the token.
+    pub(crate) fn announce(&self, address: &str, admin_token: &str) -> Result<(), Error> {
+        self.replace(TOKEN_FILE, admin_token)?;
+        self.replace(ADDRESS_FILE, &serde_json::json!({ "address": address }).to_string())
+    }
+
+    /// Removes the address, so that nobody calls a server that has gone.
+    pub(crate) fn withdraw(&self) -> Result<(), Error> {
+        remove(&self.0.join(ADDRESS_FILE))
+    }
+
+    /// A reader sees the old file or the whole new one, and only the owner can read either.
+    fn replace(&self, name: &str, line: &str) -> Result<(), Error> {
+        let (path, draft) = (self.0.join(name), self.0.join(format!("{name}.new")));
+        remove(&draft)?;
+        let mut options = OpenOptions::new();
+        options.write(true).create_new(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let written = options.open(&draft).and_then(|mut file| writeln!(file, "{line}"));
+        written.and_then(|()| fs::rename(&draft, &path)).map_err(failure(&path))
+    }
+}
+
+/// 256 random bits, as hexadecimal digits.
+pub(crate) fn new_token() -> io::Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(io::Error::other)?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+fn remove(path: &Path) -> Result<(), Error> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure(path)(error)),
+        _ => Ok(()),
+    }
+}
+
+fn failure(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |source| Error::File { path: path.to_owned(), source }
+}

@@ -1,0 +1,53 @@
+//! Why a server did not start, or did not stop cleanly.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use crate::folder::{Problems, SourceError};
+
+/// Why a server did not start, or did not stop cleanly.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no such world.
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    /// The world folder has mistakes.
+    #[error("{0}")]
+    Folder(#[from] Problems),
+    /// No world was named, and the one that the data was last served with is gone.
+    #[error("the data was last served with a world that is gone ({0}); name one with --world")]
+    WorldGone(String),
+    /// One of the world's first entities was refused.
+    #[error("the world's entities cannot be created: {0}")]
+    Seed(#[from] demesne_domains::Error),
+    /// The store cannot be opened, read or written.
+    #[error(transparent)]
+    Store(#[from] demesne_persistence::Error),
+    /// The save does not hold a world.
+    #[error("{0}; restore the data folder from a backup")]
+    Save(#[from] demesne_domains::LoadError),
+    /// The address is taken, or is not this machine's.
+    #[error("cannot listen on {address}: {source}; choose another address with --listen")]
+    Listen {
+        /// The address.
+        address: SocketAddr,
+        /// The cause.
+        source: io::Error,
+    },
+    /// A file in the data folder cannot be read or written.
+    #[error("cannot use {}: {source}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// The system would not give a thread or random numbers.
+    #[error("the system refused a resource: {0}")]
+    System(#[source] io::Error),
+    /// The step panicked, which is a fault in the server or in a ruleset.
+    #[error("the world stopped on a fault, shown above; it is saved up to the tick before")]
+    Panicked,
+}

@@ -1,0 +1,35 @@
+//! The bound on every queue, size and rate in the shell. `docs/limits.md` gives each overflow rule.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+/// Bytes in one message to the play service.
+pub(crate) const PLAY_MESSAGE_BYTES: usize = 128 * 1024;
+/// Bytes in one message to the admin service.
+pub(crate) const ADMIN_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
+/// Calls open at once on one connection.
+pub(crate) const STREAMS_PER_CONNECTION: u32 = 1024;
+/// Bytes in a password.
+pub(crate) const PASSWORD_BYTES: usize = 1024;
+/// Passwords that are hashed at once. Each takes 19 MiB and a core.
+pub(crate) const HASHES_AT_ONCE: usize = 2;
+/// Logins that wait for their turn to be hashed.
+pub(crate) const HASHES_WAITING: usize = 1024;
+/// Sessions that the server remembers.
+pub(crate) const SESSIONS: usize = 100_000;
+/// How long after its login a session can start calls.
+pub(crate) const SESSION_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
+/// Actions and calls a second of one session, on average.
+pub(crate) const CALLS_PER_S: NonZeroU32 = NonZeroU32::new(100).unwrap();
+/// Actions and calls that one session may make at once.
+pub(crate) const CALLS_IN_A_BURST: NonZeroU32 = NonZeroU32::new(500).unwrap();
+/// Movement inputs that wait for their tick, per client.
+pub(crate) const STEERS_WAITING: usize = 4;
+/// Requests that wait for the tick thread.
+pub(crate) const INBOX: usize = 16_384;
+/// Inputs that one tick admits, movement aside.
+pub(crate) const INPUTS_PER_TICK: usize = 4096;
+/// Bytes of frames that wait for one client to read them.
+pub(crate) const UNREAD_BYTES: usize = 4 * 1024 * 1024;
+/// Ticks that one `step` runs.
+pub(crate) const STEP_TICKS: u64 = 1_000_000;

@@ -1,0 +1,56 @@
+//! Brings a world out of its store, or seeds an empty store with one.
+
+use std::collections::BTreeMap;
+
+use demesne_domains::{Input, NewEntity, Op, World};
+use demesne_persistence::{Journal, Store};
+
+use crate::Error;
+use crate::folder::LoadedWorld;
+use crate::zone::ID_BLOCK;
+
+/// Returns the world with nobody in it, once the store has it as it is.
+pub(crate) async fn open_world(
+    store: &Store,
+    loaded: LoadedWorld,
+) -> Result<(World, Journal), Error> {
+    let save = store.load().await?;
+    let (world, changes) = if save.is_empty() {
+        let ids = store.reserve_ids(ID_BLOCK + count(&loaded.entities)).await?;
+        let mut world = World::new(loaded.rules, ids)?;
+        let root = world.root().id();
+        let seeds = loaded.entities.into_iter().map(|seed| Input::Admin(Op::create(root, seed)));
+        world.apply(seeds).outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        // One change set, so that a crash leaves the whole world or an empty store.
+        let changes = world.save();
+        (world, changes)
+    } else {
+        let mut world = World::open(loaded.rules, save)?;
+        let output = world.apply([Input::Ids(store.reserve_ids(ID_BLOCK).await?), Input::LeaveAll]);
+        output.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        warn_of_inert(&world);
+        (world, output.changes)
+    };
+    let journal = store.journal().await?;
+    journal.durable(journal.submit(changes, true)).await?;
+    Ok((world, journal))
+}
+
+fn count(entities: &[NewEntity]) -> u64 {
+    entities.iter().map(|entity| 1 + count(&entity.contents)).sum()
+}
+
+fn warn_of_inert(world: &World) {
+    let mut counts = BTreeMap::<&str, u64>::new();
+    for entity in world.scan(0, usize::MAX).0.filter(|entity| entity.is_inert()) {
+        *counts.entry(entity.entity_type().name()).or_default() += 1;
+    }
+    for (type_name, count) in counts {
+        tracing::warn!(
+            count,
+            r#type = ?type_name,
+            "the rules no longer have this type, or a domain, terrain or ruleset that these entities \
+             name; they are kept, inert, until it returns"
+        );
+    }
+}

@@ -1,0 +1,214 @@
+//! Puts the parts together: the store, the tick thread and the gRPC services.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use demesne_domains::RulesBuilder;
+use demesne_persistence::{Journal, Store};
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+use tonic::transport::server::TcpIncoming;
+use tonic_health::server::HealthReporter;
+
+use crate::data_folder::DataFolder;
+use crate::folder::{self, LoadedWorld, Source};
+use crate::opening::open_world;
+use crate::zone::{self, Identity, ZoneHandle};
+use crate::{Error, limits, services};
+
+/// The store's setting that remembers which world its data was last served with.
+const WORLD_SETTING: &str = "world";
+/// A peer that answers no ping for this long has gone, and its character leaves.
+const KEEPALIVE: Duration = Duration::from_secs(15);
+/// How long a stop waits for clients to read the ends of their streams.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+/// What to serve, and where.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The world. `None` is the one that the data was last served with, or `demo` for new data.
+    pub world: Option<Source>,
+    /// The folder of the store, `server.json` and `admin.token`.
+    pub data: PathBuf,
+    /// The address to listen on. Port 0 picks a free port.
+    pub listen: SocketAddr,
+    /// Whether time stands still at first.
+    pub paused: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let listen = (Ipv4Addr::LOCALHOST, 6767).into();
+        Self { world: None, data: "data".into(), listen, paused: false }
+    }
+}
+
+/// A running server. End it with [`stop`](Self::stop) or [`serve_until`](Self::serve_until).
+pub struct Server {
+    address: String,
+    world_name: String,
+    data: DataFolder,
+    store: Store,
+    journal: Journal,
+    zone: ZoneHandle,
+    ticking: JoinHandle<bool>,
+    health: HealthReporter,
+    stop_listening: oneshot::Sender<()>,
+    listening: JoinHandle<()>,
+}
+
+impl Server {
+    /// Opens the world under the rulesets in `kits`, and returns once it accepts calls.
+    pub async fn start(options: Options, kits: RulesBuilder) -> Result<Self, Error> {
+        let (source, loaded, store) = open_sources(&options, kits).await?;
+        let data = DataFolder(options.data);
+        data.withdraw()?;
+        let admin_token = data.admin_token()?;
+        let refused = |source| Error::Listen { address: options.listen, source };
+        let incoming = TcpIncoming::bind(options.listen).map_err(refused)?.with_nodelay(Some(true));
+        let bound = incoming.local_addr().map_err(refused)?;
+        let on_loopback = bound.ip().to_canonical().is_loopback();
+        if !on_loopback {
+            tracing::warn!(
+                "listening beyond loopback with no TLS: passwords and tokens travel in clear"
+            );
+        }
+
+        let world_name = loaded.name.clone();
+        let (world, journal) = open_world(&store, loaded).await?;
+        remember_world(&store, &source).await?;
+        tracing::info!(world = ?world_name, tick = world.tick(), entities = world.entity_count(), "opened");
+        let identity =
+            Identity { world_name: world_name.clone(), epoch: store.next_epoch().await? };
+        let (zone, thread) =
+            zone::spawn(world, identity, options.paused, store.clone(), journal.clone())
+                .map_err(Error::System)?;
+        let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
+
+        let (routes, health) = services::routes(&zone, &store, &admin_token, on_loopback).await;
+        let (stop_listening, stopped) = oneshot::channel();
+        let serving = tonic::transport::Server::builder()
+            .http2_keepalive_interval(Some(KEEPALIVE))
+            .http2_keepalive_timeout(Some(KEEPALIVE))
+            .max_concurrent_streams(limits::STREAMS_PER_CONNECTION)
+            .trace_fn(|request| tracing::debug_span!("call", path = ?request.uri().path()))
+            .add_routes(routes)
+            .serve_with_incoming_shutdown(incoming, async { _ = stopped.await });
+        let listening = tokio::spawn(async {
+            serving.await.unwrap_or_else(|error| tracing::error!(%error, "no longer listening"));
+        });
+
+        let address = format!("http://{}", reachable(bound));
+        let server = Self {
+            address,
+            world_name,
+            data,
+            store,
+            journal,
+            zone,
+            ticking,
+            health,
+            stop_listening,
+            listening,
+        };
+        match server.data.announce(&server.address, &admin_token) {
+            Ok(()) => Ok(server),
+            Err(error) => server.stop().await.and(Err(error)),
+        }
+    }
+
+    /// The URL that clients on this machine connect to.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    /// The name of the world.
+    pub fn world_name(&self) -> &str {
+        &self.world_name
+    }
+
+    /// Has every player leave, saves all, and releases the data folder.
+    pub async fn stop(self) -> Result<(), Error> {
+        self.serve_until(async {}).await
+    }
+
+    /// Serves until `signal` is ready, then [stops](Self::stop). It stops early, with an error, if
+    /// the world does.
+    pub async fn serve_until(mut self, signal: impl Future<Output = ()>) -> Result<(), Error> {
+        let ended_early = tokio::select! {
+            () = signal => None,
+            ended = &mut self.ticking => Some(ended),
+        };
+        tracing::info!("stopping");
+        let withdrawn = self.data.withdraw();
+        services::report_stopping(&self.health).await;
+        _ = self.stop_listening.send(());
+        self.zone.stop();
+        let ended = match ended_early {
+            Some(ended) => ended,
+            None => self.ticking.await,
+        };
+        let saved = self.journal.close().await;
+        if tokio::time::timeout(FAREWELL, &mut self.listening).await.is_err() {
+            self.listening.abort();
+        }
+        self.store.close().await;
+        saved?;
+        if !ended.map_err(|error| Error::System(io::Error::other(error)))? {
+            return Err(Error::Panicked);
+        }
+        tracing::info!("saved and stopped");
+        withdrawn
+    }
+}
+
+async fn open_sources(
+    options: &Options,
+    kits: RulesBuilder,
+) -> Result<(Source, LoadedWorld, Store), Error> {
+    let load = |source: &Source| {
+        let loaded = folder::load(source, kits)?;
+        for warning in loaded.warnings.iter() {
+            let place = format!("{}:{}:{}", warning.file(), warning.line(), warning.column());
+            tracing::warn!(?place, message = ?warning.message(), help = warning.help());
+        }
+        Ok::<_, Error>(loaded)
+    };
+    if let Some(source) = &options.world {
+        // The world comes first, so that a mistake in it leaves no data folder behind.
+        let loaded = load(source)?;
+        return Ok((source.clone(), loaded, Store::open(&options.data).await?));
+    }
+    let store = Store::open(&options.data).await?;
+    let last = store.setting(WORLD_SETTING).await?.unwrap_or_else(|| "bundled:demo".to_owned());
+    let source = Source::parse(&last).map_err(|_| Error::WorldGone(last))?;
+    Ok((source.clone(), load(&source)?, store))
+}
+
+async fn remember_world(store: &Store, source: &Source) -> Result<(), Error> {
+    let now = source.locator();
+    if let Some(last) = store.setting(WORLD_SETTING).await?.filter(|last| *last != now) {
+        tracing::warn!(
+            ?last,
+            ?now,
+            "this data was last served with another world: its entities carry on under the new \
+             rules, and the new world's entities are not added; for a fresh world, name a new --data"
+        );
+    }
+    Ok(store.set_setting(WORLD_SETTING, &now).await?)
+}
+
+/// "Every address" is not one that a client can connect to.
+fn reachable(mut bound: SocketAddr) -> SocketAddr {
+    if bound.ip().is_unspecified() {
+        bound.set_ip(if bound.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    bound
+}

@@ -1,0 +1,85 @@
+//! The gRPC services. They check who is calling and translate; the world decides the rest.
+
+mod accounts;
+mod admin;
+mod intents;
+mod play;
+mod sessions;
+
+use demesne_persistence::Store;
+use demesne_protocol::FILE_DESCRIPTOR_SET;
+use demesne_protocol::v1::admin_service_server::{self, AdminServiceServer};
+use demesne_protocol::v1::play_service_server::{self, PlayServiceServer};
+use subtle::ConstantTimeEq;
+use tonic::metadata::MetadataMap;
+use tonic::service::Routes;
+use tonic::service::interceptor::InterceptedService;
+use tonic::{Request, Status};
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
+
+use crate::limits;
+use crate::zone::ZoneHandle;
+
+/// The empty name is the server as a whole.
+const HEALTH_NAMES: [&str; 3] =
+    ["", play_service_server::SERVICE_NAME, admin_service_server::SERVICE_NAME];
+
+pub(crate) async fn routes(
+    zone: &ZoneHandle,
+    store: &Store,
+    admin_token: &str,
+    allow_guests: bool,
+) -> (Routes, HealthReporter) {
+    let accounts = accounts::Accounts::new(store.clone(), allow_guests);
+    let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts))
+        .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
+    let admin = AdminServiceServer::new(admin::Admin::new(zone.clone()))
+        .max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
+    let admin_token = admin_token.to_owned();
+    let admin = InterceptedService::new(admin, move |request| check_admin(request, &admin_token));
+
+    let (reporter, health) = tonic_health::server::health_reporter();
+    report(&reporter, ServingStatus::Serving).await;
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(FILE_DESCRIPTOR_SET)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    const SOUND: &str = "the descriptors were built with the server";
+    let routes = Routes::new(play)
+        .add_service(admin)
+        .add_service(health)
+        .add_service(reflection().build_v1().expect(SOUND))
+        .add_service(reflection().build_v1alpha().expect(SOUND));
+    (routes, reporter)
+}
+
+pub(crate) async fn report_stopping(reporter: &HealthReporter) {
+    report(reporter, ServingStatus::NotServing).await;
+}
+
+async fn report(reporter: &HealthReporter, status: ServingStatus) {
+    for name in HEALTH_NAMES {
+        reporter.set_service_status(name, status).await;
+    }
+}
+
+fn check_admin(request: Request<()>, admin_token: &str) -> Result<Request<()>, Status> {
+    if bearer(request.metadata())?.as_bytes().ct_eq(admin_token.as_bytes()).into() {
+        return Ok(request);
+    }
+    Err(Status::unauthenticated(
+        "the admin token is wrong; it is in admin.token, in the server's data folder",
+    ))
+}
+
+fn bearer(metadata: &MetadataMap) -> Result<&str, Status> {
+    let value = metadata.get("authorization").and_then(|value| value.to_str().ok());
+    match value.and_then(|value| value.trim().split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
+        _ => Err(Status::unauthenticated(
+            "the call has no token; send `authorization: Bearer TOKEN`",
+        )),
+    }
+}

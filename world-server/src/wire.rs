@@ -1,0 +1,108 @@
+//! The world's values as the protocol's, and back.
+
+use std::collections::BTreeMap;
+
+use demesne_domains::{Clearance, Code, EntityId, Error, Patch, Quat, Snapshot, Value, Vec3};
+use demesne_protocol::v1::{self, value::Kind};
+use tonic::Status;
+
+pub(crate) fn status(error: Error) -> Status {
+    let code = match error.code {
+        Code::Invalid => tonic::Code::InvalidArgument,
+        Code::NotFound => tonic::Code::NotFound,
+        Code::Forbidden => tonic::Code::PermissionDenied,
+        Code::OutOfReach => tonic::Code::OutOfRange,
+        Code::Duplicate => tonic::Code::AlreadyExists,
+        Code::Limit => tonic::Code::ResourceExhausted,
+        _ => tonic::Code::FailedPrecondition,
+    };
+    Status::new(code, error.to_string())
+}
+
+pub(crate) fn reply(number: u64, refusal: Option<Status>) -> v1::Reply {
+    let refusal = refusal.map(|status| v1::Refusal {
+        code: status.code().into(),
+        message: status.message().to_owned(),
+    });
+    v1::Reply { number, refusal }
+}
+
+/// With every property that `reader` may see, its type's defaults included.
+pub(crate) fn description(entity: &Snapshot, reader: Clearance) -> v1::Entity {
+    let props = entity.props(reader).map(|(name, value)| (name.to_owned(), write_value(&value)));
+    v1::Entity { props: props.collect(), ..outline(entity) }
+}
+
+/// With no properties.
+pub(crate) fn outline(entity: &Snapshot) -> v1::Entity {
+    let v1::Location { parent, pos, orientation, velocity } = location(entity);
+    let (id, r#type) = (entity.id().0, entity.entity_type().name().to_owned());
+    v1::Entity { id, r#type, parent, pos, orientation, velocity, props: BTreeMap::new() }
+}
+
+pub(crate) fn location(entity: &Snapshot) -> v1::Location {
+    v1::Location {
+        parent: entity.parent().map(|parent| parent.0),
+        pos: entity.pos().map(write_vec3),
+        orientation: Some(entity.orientation().to_array().into()),
+        velocity: Some(entity.velocity())
+            .filter(|&velocity| velocity != Vec3::ZERO)
+            .map(write_vec3),
+    }
+}
+
+pub(crate) fn write_props<'a>(
+    props: impl IntoIterator<Item = (&'a str, &'a Value)>,
+) -> BTreeMap<String, v1::Value> {
+    props.into_iter().map(|(name, value)| (name.to_owned(), write_value(value))).collect()
+}
+
+pub(crate) fn write_value(value: &Value) -> v1::Value {
+    let kind = match value {
+        Value::Null => return v1::Value::NULL,
+        Value::Bool(value) => Kind::Bool(*value),
+        Value::Int(value) => Kind::Int(*value),
+        Value::Float(value) => Kind::Float(*value),
+        Value::String(text) => Kind::String(text.clone()),
+        Value::Bytes(bytes) => Kind::Bytes(bytes.clone()),
+        Value::List(items) => {
+            Kind::List(v1::ValueList { items: items.iter().map(write_value).collect() })
+        }
+        Value::Map(entries) => Kind::Map(v1::ValueMap {
+            entries: write_props(entries.iter().map(|(key, value)| (key.as_str(), value))),
+        }),
+        Value::Entity(id) => Kind::Entity(id.0),
+    };
+    kind.into()
+}
+
+pub(crate) fn read_patch(props: BTreeMap<String, v1::Value>) -> Patch {
+    props.into_iter().map(|(name, value)| (name, read_value(value))).collect()
+}
+
+/// The decoder has bounded its depth. The world checks the rest.
+pub(crate) fn read_value(value: v1::Value) -> Value {
+    match value.kind {
+        None => Value::Null,
+        Some(Kind::Bool(value)) => Value::Bool(value),
+        Some(Kind::Int(value)) => Value::Int(value),
+        Some(Kind::Float(value)) => Value::Float(value),
+        Some(Kind::String(text)) => Value::String(text),
+        Some(Kind::Bytes(bytes)) => Value::Bytes(bytes),
+        Some(Kind::List(list)) => Value::List(list.items.into_iter().map(read_value).collect()),
+        Some(Kind::Map(map)) => Value::Map(read_patch(map.entries)),
+        Some(Kind::Entity(id)) => Value::Entity(EntityId(id)),
+    }
+}
+
+pub(crate) fn write_vec3(vector: Vec3) -> v1::Vec3 {
+    vector.to_array().into()
+}
+
+pub(crate) fn read_vec3(vector: v1::Vec3) -> Vec3 {
+    Vec3::from_array(vector.into())
+}
+
+pub(crate) fn read_quat(quat: v1::Quat) -> Quat {
+    Quat::from_array(quat.into())
+}

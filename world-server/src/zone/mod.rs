@@ -1,0 +1,167 @@
+//! The tick thread, which owns the world, and the handle through which the services reach it.
+
+mod clients;
+mod clock;
+mod link;
+mod runner;
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle, Thread};
+
+use demesne_domains::{EntityId, Input, Op, Outcome, World};
+use demesne_persistence::{Journal, Store, Ticket};
+use demesne_protocol::v1;
+use tokio::sync::mpsc::error::TrySendError;
+use tokio::sync::{mpsc, oneshot};
+use tonic::Status;
+
+pub(crate) use link::{Frames, Link, Steer};
+use runner::Runner;
+
+use crate::limits;
+
+/// How many ids the store reserves at a time. Those unused at a stop are never used.
+pub(crate) const ID_BLOCK: u64 = 100_000;
+
+/// What a zone tells its clients of itself.
+pub(crate) struct Identity {
+    pub(crate) world_name: String,
+    pub(crate) epoch: u64,
+}
+
+/// An answer, and the ticket of the change set that has to be on disk before it is given.
+type Answer<T> = oneshot::Sender<Result<(T, Option<Ticket>), Status>>;
+
+enum Request {
+    Read(Box<dyn FnOnce(&World) + Send>),
+    Input { input: Input, durable: bool, answer: Answer<Outcome> },
+    Ids(Option<Range<u64>>),
+    Control(Control, Answer<v1::WorldStatus>),
+    Client(EntityId, Link, ClientRequest),
+}
+
+/// Commands to the clock.
+pub(crate) enum Control {
+    Status,
+    Pause,
+    Resume,
+    Step(u64),
+}
+
+/// What a play stream asks of the tick thread.
+pub(crate) enum ClientRequest {
+    Join,
+    Act {
+        number: u64,
+        op: Op,
+    },
+    /// The client has sent all that it will. `Err` ends the stream at once, with that status.
+    Close(Result<(), Status>),
+}
+
+/// Starts the tick thread. It must be called inside a tokio runtime.
+pub(crate) fn spawn(
+    world: World,
+    identity: Identity,
+    paused: bool,
+    store: Store,
+    journal: Journal,
+) -> io::Result<(ZoneHandle, JoinHandle<()>)> {
+    let (inbox, requests) = mpsc::channel(limits::INBOX);
+    let stopping = Arc::new(AtomicBool::new(false));
+    let root = world.root().id();
+    let runner = Runner::new(world, identity, paused, store, journal.clone(), inbox.downgrade());
+    let stop = stopping.clone();
+    let thread =
+        thread::Builder::new().name("tick".into()).spawn(move || runner.run(requests, &stop))?;
+    let thread_handle = thread.thread().clone();
+    Ok((ZoneHandle { root, inbox, thread: thread_handle, journal, stopping }, thread))
+}
+
+/// The thread stops when told to, or when the last handle is dropped.
+#[derive(Clone)]
+pub(crate) struct ZoneHandle {
+    root: EntityId,
+    inbox: mpsc::Sender<Request>,
+    thread: Thread,
+    journal: Journal,
+    stopping: Arc<AtomicBool>,
+}
+
+impl ZoneHandle {
+    pub(crate) fn root(&self) -> EntityId {
+        self.root
+    }
+
+    /// Runs `read` between two ticks. It holds the tick up, so it must be quick.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&World) -> Result<T, demesne_domains::Error> + Send + 'static,
+    ) -> Result<T, Status> {
+        self.ask(|answer| {
+            Request::Read(Box::new(|world| {
+                _ = answer
+                    .send(read(world).map(|found| (found, None)).map_err(crate::wire::status));
+            }))
+        })
+        .await
+    }
+
+    /// Has the next tick admit `input`, and returns once its effects are on disk.
+    pub(crate) async fn change(&self, input: Input) -> Result<Outcome, Status> {
+        self.ask(|answer| Request::Input { input, durable: true, answer }).await
+    }
+
+    /// Has the next tick admit an input that asks and does not change, such as a Look.
+    pub(crate) async fn query(&self, input: Input) -> Result<Outcome, Status> {
+        self.ask(|answer| Request::Input { input, durable: false, answer }).await
+    }
+
+    pub(crate) async fn control(&self, control: Control) -> Result<v1::WorldStatus, Status> {
+        self.ask(|answer| Request::Control(control, answer)).await
+    }
+
+    /// Waits while the inbox is full, which holds that one stream back.
+    pub(crate) async fn tell(&self, character: EntityId, link: &Link, request: ClientRequest) {
+        match self.inbox.send(Request::Client(character, link.clone(), request)).await {
+            Ok(()) => self.thread.unpark(),
+            Err(_) => link.end(Err(stopping())),
+        }
+    }
+
+    pub(crate) fn stop(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+        self.thread.unpark();
+    }
+
+    async fn ask<T>(&self, request: impl FnOnce(Answer<T>) -> Request) -> Result<T, Status> {
+        let (answer, answered) = oneshot::channel();
+        self.inbox.try_send(request(answer)).map_err(|error| match error {
+            TrySendError::Closed(_) => stopping(),
+            TrySendError::Full(_) => Status::resource_exhausted(format!(
+                "{} requests are waiting for the world already; try again",
+                limits::INBOX
+            )),
+        })?;
+        self.thread.unpark();
+        let (value, ticket) = answered.await.map_err(|_| stopping())??;
+        if let Some(ticket) = ticket {
+            self.journal
+                .durable(ticket)
+                .await
+                .map_err(|error| Status::unavailable(error.to_string()))?;
+        }
+        Ok(value)
+    }
+}
+
+fn stopping() -> Status {
+    Status::unavailable("the server is stopping")
+}
+
+fn store_trouble(cause: &str) -> Status {
+    Status::unavailable(format!("nothing can be changed until the store recovers: {cause}"))
+}
