@@ -50,6 +50,13 @@ impl Aabb {
         Self::new(self.min - margin, self.max + margin)
     }
 
+    /// The least box around both.
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &Aabb) -> Self {
+        Self::new(self.min.min(other.min), self.max.max(other.max))
+    }
+
     /// Whether the boxes overlap or touch.
     #[inline]
     pub fn intersects(&self, other: &Aabb) -> bool {

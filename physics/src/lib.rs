@@ -2,14 +2,13 @@
 
 mod aabb;
 mod collision;
-mod ground;
-mod heightfield;
 mod lookup;
 pub mod math;
 mod mover;
 pub mod quantise;
 mod scene;
 mod shape;
+mod terrain;
 #[cfg(test)]
 mod tests;
 pub mod visibility;
@@ -17,12 +16,16 @@ pub mod visibility;
 pub use aabb::Aabb;
 pub use collision::{Collision, Contact, Cylinder, Hit, SKIN};
 pub use glam::{DVec3, Quat, Vec2, Vec3};
-pub use ground::{Ground, Surface};
-pub use heightfield::{Heightfield, HeightfieldError};
 pub use lookup::Lookup;
 pub use mover::{Body, MoverSettings, MoverState, Stepped, step_mover};
-pub use scene::{Scene, StaticHandle, WalkerHandle};
-pub use shape::{Shape, ShapeError};
+pub use scene::{
+    GhostHandle, Scene, StaticHandle, TriggerHandle, WalkerHandle, Water, WaterHandle,
+};
+pub use shape::{Impact, Posed, Shape, ShapeError};
+pub use terrain::{
+    Ground, GroundArea, GroundEffect, GroundMod, GroundModError, Heightfield, HeightfieldError,
+    Surface,
+};
 
 /// The furthest from zero that any coordinate may be, in metres.
 pub const MAX_COORDINATE: f32 = 32768.0;

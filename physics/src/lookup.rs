@@ -75,7 +75,16 @@ impl<K: Hash + Eq, V> Lookup<K, V> {
     where
         K: Ord + Clone,
     {
-        let mut keys: Vec<K> = self.0.keys().cloned().collect();
+        self.sorted_keys_where(|_, _| true)
+    }
+
+    /// The keys of the entries that pass `test`, in ascending order.
+    pub(crate) fn sorted_keys_where(&self, test: impl Fn(&K, &V) -> bool) -> Vec<K>
+    where
+        K: Ord + Clone,
+    {
+        let passed = self.0.iter().filter(|(key, value)| test(key, value));
+        let mut keys: Vec<K> = passed.map(|(key, _)| key.clone()).collect();
         keys.sort_unstable();
         keys
     }

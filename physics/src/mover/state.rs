@@ -43,6 +43,12 @@ pub struct MoverSettings {
     pub body: Body,
     /// Its speed across the map at full propel, in m/s; 4 by default and 128 at most.
     pub speed_ground: f32,
+    /// Its speed in any direction at full propel while its centre is in water, in m/s; 2 by default
+    /// and 128 at most.
+    pub speed_water: f32,
+    /// Its speed in any direction at full propel as it flies, in m/s; 128 at most. With the default
+    /// of 0 it cannot fly, and with any more it never falls.
+    pub speed_flight: f32,
     /// Its upward speed as it jumps, in m/s; 5 by default and 128 at most.
     pub speed_jump: f32,
     /// Its downward acceleration, in m/s²; 9.81 by default.
@@ -60,6 +66,8 @@ impl Default for MoverSettings {
         Self {
             body: Body::default(),
             speed_ground: 4.0,
+            speed_water: 2.0,
+            speed_flight: 0.0,
             speed_jump: 5.0,
             gravity: 9.81,
             step_height: 0.4,

@@ -6,26 +6,25 @@
 
 use std::ops::ControlFlow;
 
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 
+use super::level::{Heights, Level, NONE, PATIENCE, Tile, index_in_tile, tile_key};
 use super::pages::Pages;
-use crate::{Aabb, Lookup, math};
+use crate::Aabb;
 
 /// The width of a cell on the first level, in metres. Each level's are four times the last's.
 const FINEST_CELL: f32 = 4.0;
 /// The last level's cells are as wide as the world.
 const LEVELS: usize = 8;
-const TILE_SHIFT: i32 = 3;
-pub(super) const TILE_SIDE: i32 = 1 << TILE_SHIFT;
-/// The end of a list.
-const NONE: u32 = u32::MAX;
-const REMOVED: &str = "the handle has been removed from the scene";
+const TILED: &str = "a linked node has a tile";
+pub(super) const REMOVED: &str = "the handle has been removed from the scene";
 
 #[derive(Clone, Debug)]
 pub(super) struct Grid<T> {
     nodes: Pages<Node<T>>,
     /// The first unused node; the rest follow by `next`.
     free: u32,
+    len: u32,
     levels: Vec<Level>,
 }
 
@@ -37,32 +36,24 @@ struct Node<T> {
     item: Option<T>,
 }
 
-#[derive(Clone, Debug)]
-struct Level {
-    cells_per_metre: f32,
-    /// How far any box here has ever reached from its centre.
-    overhang: f32,
-    /// Keyed by (z, x), so that key order is the order in which a region is walked.
-    tiles: Lookup<(i32, i32), Tile>,
-}
-
-#[derive(Clone, Debug)]
-struct Tile {
-    /// A bit for each cell that holds something, which spares most searches a read of `first`.
-    occupied: u64,
-    /// The first node of each cell.
-    first: Box<[u32; (TILE_SIDE * TILE_SIDE) as usize]>,
-}
-
 /// Something that a [`Grid`] holds.
 pub(super) trait Item {
-    /// Whether it is listed after `other` when they share a cell.
-    fn follows(&self, other: &Self) -> bool;
+    /// Whether it is listed after `other` when they share a cell. Most things are sorted once
+    /// gathered instead, so that a crowded cell costs an insertion nothing.
+    fn follows(&self, _other: &Self) -> bool {
+        false
+    }
+
+    /// A range of y that holds `bounds`. A move that changes it costs a search for the tile.
+    #[inline]
+    fn heights(bounds: &Aabb) -> Heights {
+        Heights { low: bounds.min.y, high: bounds.max.y }
+    }
 }
 
 impl<T> Default for Grid<T> {
     fn default() -> Self {
-        Self { nodes: Pages::new(), free: NONE, levels: Vec::new() }
+        Self { nodes: Pages::new(), free: NONE, len: 0, levels: Vec::new() }
     }
 }
 
@@ -80,12 +71,14 @@ impl<T: Item> Grid<T> {
             slot
         };
         self.link(slot);
+        self.len += 1;
         slot
     }
 
     pub(super) fn remove(&mut self, slot: u32) {
         self.nodes[slot].item.take().expect(REMOVED);
         self.unlink(slot);
+        self.len -= 1;
         self.nodes[slot].next = std::mem::replace(&mut self.free, slot);
     }
 
@@ -103,7 +96,19 @@ impl<T: Item> Grid<T> {
         self.nodes[slot].bounds = bounds;
         if !same_cell {
             self.link(slot);
+        } else if T::heights(&bounds) != T::heights(&old) {
+            self.lift(&bounds);
         }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    /// A box of any height around everything. It may be wider for what has been removed.
+    pub(super) fn footprint(&self) -> Option<Aabb> {
+        self.levels.iter().filter_map(Level::footprint).reduce(|a, b| a.union(&b))
     }
 
     #[inline]
@@ -121,6 +126,14 @@ impl<T: Item> Grid<T> {
         let node = &self.nodes[slot];
         assert!(node.item.is_some(), "{REMOVED}");
         node.bounds
+    }
+
+    /// Visits every item whose box meets `region`, with its box, in any order.
+    pub(super) fn each<'a>(&'a self, region: &Aabb, mut visit: impl FnMut(&'a T, Aabb)) {
+        let _ = self.visit(region, None, usize::MAX, |slot| {
+            visit(self.item(slot), self.nodes[slot].bounds);
+            ControlFlow::Continue(())
+        });
     }
 
     /// Visits the slots other than `except` whose boxes meet `region`, looking at the first
@@ -174,18 +187,15 @@ impl<T: Item> Grid<T> {
         let bounds = self.nodes[slot].bounds;
         let index = level_of(&bounds);
         while self.levels.len() <= index {
-            let cells_per_metre = 1.0 / cell_width(self.levels.len());
-            self.levels.push(Level { cells_per_metre, overhang: 0.0, tiles: Lookup::default() });
+            self.levels.push(Level::new(cell_width(self.levels.len())));
         }
         let level = &mut self.levels[index];
         level.overhang = level.overhang.max(overhang(&bounds));
         let cell = level.cell(bounds.centre().xz());
-        let tile = level.tiles.get_or_insert_with(tile_key(cell), || Tile {
-            occupied: 0,
-            first: Box::new([NONE; _]),
-        });
+        let tile = level.settle(cell);
+        tile.heights.include(T::heights(&bounds));
         tile.occupied |= 1 << index_in_tile(cell);
-        let first = &mut tile.first[index_in_tile(cell)];
+        let first = &mut tile.cells.first[index_in_tile(cell)];
 
         let item = |slot: u32| self.nodes[slot].item.as_ref().expect(REMOVED);
         let (mut previous, mut next) = (NONE, *first);
@@ -208,75 +218,46 @@ impl<T: Item> Grid<T> {
         if next != NONE {
             self.nodes[next].previous = previous;
         }
-        if previous != NONE {
-            self.nodes[previous].next = next;
-            return;
-        }
         let level = &mut self.levels[level_of(&bounds)];
         let cell = level.cell(bounds.centre().xz());
-        let tile = level.tiles.get_mut(&tile_key(cell)).expect("a linked node has a tile");
-        tile.first[index_in_tile(cell)] = next;
-        tile.occupied &= !(u64::from(next == NONE) << index_in_tile(cell));
+        let tile = level.tiles.get_mut(&tile_key(cell)).expect(TILED);
+        match previous {
+            NONE => tile.cells.first[index_in_tile(cell)] = next,
+            _ => self.nodes[previous].next = next,
+        }
+        tile.occupied &= !(u64::from(next == NONE && previous == NONE) << index_in_tile(cell));
         if tile.occupied == 0 {
             level.tiles.remove(&tile_key(cell));
+        } else {
+            Self::note_change(&self.nodes, tile);
         }
     }
-}
 
-impl Level {
-    /// Visits the first node of each cell but `skip` that may hold a box that meets `region`.
+    /// Makes the heights of a box's tile hold it, after it has moved within its cell.
+    fn lift(&mut self, bounds: &Aabb) {
+        let level = &mut self.levels[level_of(bounds)];
+        let cell = level.cell(bounds.centre().xz());
+        let tile = level.tiles.get_mut(&tile_key(cell)).expect(TILED);
+        tile.heights.include(T::heights(bounds));
+        Self::note_change(&self.nodes, tile);
+    }
+
+    /// Narrows a tile's heights again, seldom enough to cost each change half a box.
     #[inline]
-    fn visit_cells(
-        &self,
-        region: &Aabb,
-        skip: Option<IVec2>,
-        mut visit: impl FnMut(u32) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let low = self.cell(region.min.xz() - self.overhang);
-        let high = self.cell(region.max.xz() + self.overhang);
-        let mut visit_tile = |key: (i32, i32)| {
-            let Some(tile) = self.tiles.get(&key) else { return ControlFlow::Continue(()) };
-            let corner = IVec2::new(key.1, key.0) << TILE_SHIFT;
-            let mut cells = tile.occupied & cells_between(low - corner, high - corner);
-            if let Some(cell) = skip.filter(|&cell| tile_key(cell) == key) {
-                cells &= !(1 << index_in_tile(cell));
-            }
-            while cells != 0 {
-                visit(tile.first[cells.trailing_zeros() as usize])?;
-                cells &= cells - 1;
-            }
-            ControlFlow::Continue(())
-        };
-
-        let (first, last) = (tile_key(low), tile_key(high));
-        let (rows, columns) = (first.0..last.0 + 1, first.1..last.1 + 1);
-        if rows.len() as u64 * columns.len() as u64 > 16 + 4 * self.tiles.len() as u64 {
-            let keys = self.tiles.sorted_keys().into_iter();
-            return keys
-                .filter(|(z, x)| rows.contains(z) && columns.contains(x))
-                .try_for_each(visit_tile);
+    fn note_change(nodes: &Pages<Node<T>>, tile: &mut Tile) {
+        tile.cells.patience -= 1;
+        if tile.cells.patience > 0 {
+            return;
         }
-        for z in rows {
-            for x in columns.clone() {
-                visit_tile((z, x))?;
+        (tile.heights, tile.cells.patience) = (Heights::EMPTY, PATIENCE);
+        for mut slot in tile.cells.first {
+            while slot != NONE {
+                tile.heights.include(T::heights(&nodes[slot].bounds));
+                tile.cells.patience = tile.cells.patience.saturating_add(2);
+                slot = nodes[slot].next;
             }
         }
-        ControlFlow::Continue(())
     }
-
-    #[inline]
-    fn cell(&self, place: Vec2) -> IVec2 {
-        cell_at(place * self.cells_per_metre)
-    }
-}
-
-/// The unit square that holds `place`.
-#[inline]
-pub(super) fn cell_at(place: Vec2) -> IVec2 {
-    // Far outside any world, and far enough inside an i32 for the arithmetic on cells.
-    const LIMIT: Vec2 = Vec2::splat(1e6);
-    let place = place.max(-LIMIT).min(LIMIT).as_dvec2();
-    IVec2::new(math::floor(place.x), math::floor(place.y))
 }
 
 #[inline]
@@ -294,24 +275,4 @@ fn cell_width(level: usize) -> f32 {
 #[inline]
 fn overhang(bounds: &Aabb) -> f32 {
     bounds.size().xz().max_element() * 0.5 + 0.01
-}
-
-#[inline]
-fn tile_key(cell: IVec2) -> (i32, i32) {
-    (cell.y >> TILE_SHIFT, cell.x >> TILE_SHIFT)
-}
-
-#[inline]
-fn index_in_tile(cell: IVec2) -> usize {
-    let within = cell & (TILE_SIDE - 1);
-    (within.y * TILE_SIDE + within.x) as usize
-}
-
-/// The bits of a tile's cells from `low` to `high`, which count from its corner and may overhang.
-#[inline]
-pub(super) fn cells_between(low: IVec2, high: IVec2) -> u64 {
-    let (before, after) = (low.max(IVec2::ZERO), (TILE_SIDE - 1 - high).max(IVec2::ZERO));
-    let columns = (u8::MAX << before.x) & (u8::MAX >> after.x);
-    let rows = (u64::MAX << (before.y * TILE_SIDE)) & (u64::MAX >> (after.y * TILE_SIDE));
-    u64::from_ne_bytes([columns; 8]) & rows
 }

@@ -8,7 +8,8 @@ use std::ops::ControlFlow;
 use glam::{IVec2, Vec3, Vec3Swizzles};
 
 use super::Static;
-use super::grid::{Grid, TILE_SIDE as SIDE, cell_at, cells_between};
+use super::grid::Grid;
+use super::level::{TILE_SIDE as SIDE, cell_at, cells_between};
 use crate::Aabb;
 
 /// Eight by eight squares of a metre, each of any height.
@@ -34,6 +35,12 @@ impl LocalMap {
     /// A box around every walker whose map a static in `bounds` may be on.
     pub(super) fn owners(bounds: &Aabb) -> Aabb {
         column(bounds.grown(SIDE as f32))
+    }
+
+    /// Whether a static that moves from `old` to `new` reaches into no square that it did not.
+    pub(super) fn already_shows(old: &Aabb, new: &Aabb) -> bool {
+        cell_at(old.min.xz()).cmple(cell_at(new.min.xz())).all()
+            && cell_at(new.max.xz()).cmple(cell_at(old.max.xz())).all()
     }
 
     pub(super) fn mark(&mut self, bounds: &Aabb) {

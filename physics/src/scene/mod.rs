@@ -1,20 +1,31 @@
 //! The collision index of one physical domain.
 
 mod grid;
+mod level;
 mod local_map;
+mod markers;
 mod nearby;
 mod pages;
+mod queries;
+mod reshape;
+mod water;
 
 use std::ops::ControlFlow;
 
 use glam::{DVec3, Quat, Vec3};
 
 use self::grid::{Grid, Item};
+use self::level::Heights;
 use self::local_map::LocalMap;
+use self::markers::Marker;
+pub use self::markers::{GhostHandle, TriggerHandle};
 use self::nearby::Nearby;
-use crate::{Aabb, Body, Ground, MoverSettings, MoverState, Shape, Stepped, step_mover};
+use self::reshape::Modifiers;
+use self::water::Waters;
+pub use self::water::{Water, WaterHandle};
+use crate::{Aabb, Body, Ground, MoverSettings, MoverState, Posed, Shape, Stepped, step_mover};
 
-/// The ground, statics and walkers of one physical domain.
+/// The ground, statics, walkers, ghosts, triggers and water of one physical domain.
 ///
 /// A tick calls [`step_walker`](Self::step_walker) for every walker that is awake, and then
 /// [`move_walker`](Self::move_walker) for each. Results depend on ids, which must be distinct, and
@@ -28,6 +39,11 @@ pub struct Scene {
     bounds: Aabb,
     statics: Grid<Static>,
     walkers: Grid<Walker>,
+    // Most scenes are small and have none of these.
+    ghosts: Option<Box<Grid<Marker>>>,
+    triggers: Option<Box<Grid<Marker>>>,
+    waters: Option<Box<Waters>>,
+    modifiers: Option<Box<Modifiers>>,
 }
 
 /// A static in a [`Scene`].
@@ -58,10 +74,19 @@ struct Walker {
 impl Scene {
     /// An empty scene, whose walkers keep their origins inside `bounds`. It allocates nothing.
     pub fn new(ground: Ground, bounds: Aabb) -> Self {
-        Self { ground, bounds, statics: Grid::default(), walkers: Grid::default() }
+        Self {
+            ground,
+            bounds,
+            statics: Grid::default(),
+            walkers: Grid::default(),
+            ghosts: None,
+            triggers: None,
+            waters: None,
+            modifiers: None,
+        }
     }
 
-    /// The ground.
+    /// The ground, as its modifiers leave it.
     pub fn ground(&self) -> &Ground {
         &self.ground
     }
@@ -71,12 +96,15 @@ impl Scene {
         self.bounds
     }
 
-    /// Replaces the ground and the bounds. Walkers adjust at their next step.
-    pub fn set_ground(&mut self, ground: Ground, bounds: Aabb) {
-        (self.ground, self.bounds) = (ground, bounds);
+    /// Whether it holds no static, walker, ghost, trigger, water or terrain modifier.
+    pub fn is_empty(&self) -> bool {
+        self.thing_count() == 0
+            && !self.has_triggers()
+            && !self.has_water()
+            && self.modifiers.is_none()
     }
 
-    /// Adds a solid that does not move.
+    /// Adds a solid, which stays where it is put.
     pub fn insert_static(
         &mut self,
         id: u64,
@@ -85,13 +113,22 @@ impl Scene {
         orientation: Quat,
     ) -> StaticHandle {
         let bounds = shape.bounds_at(pos, orientation);
-        for slot in self.walker_slots(&LocalMap::owners(&bounds)) {
-            self.walkers.item_mut(slot).map.mark(&bounds);
-        }
+        self.mark_maps(&bounds);
         StaticHandle(self.statics.insert(bounds, Static { id, shape, pos, orientation }))
     }
 
-    /// The least box around a static.
+    /// Gives a static a new pose.
+    pub fn move_static(&mut self, handle: StaticHandle, pos: Vec3, orientation: Quat) {
+        let solid = self.statics.item_mut(handle.0);
+        (solid.pos, solid.orientation) = (pos, orientation);
+        let bounds = solid.shape.bounds_at(pos, orientation);
+        if !LocalMap::already_shows(&self.statics.bounds(handle.0), &bounds) {
+            self.mark_maps(&bounds);
+        }
+        self.statics.relocate(handle.0, bounds);
+    }
+
+    /// The box around a static, as [`Shape::bounds_at`] gives it.
     pub fn static_bounds(&self, handle: StaticHandle) -> Aabb {
         self.statics.bounds(handle.0)
     }
@@ -148,6 +185,12 @@ impl Scene {
         step_mover(state, settings, propel, dt, &nearby)
     }
 
+    fn mark_maps(&mut self, bounds: &Aabb) {
+        for slot in self.walker_slots(&LocalMap::owners(bounds)) {
+            self.walkers.item_mut(slot).map.mark(bounds);
+        }
+    }
+
     fn walker_slots(&self, region: &Aabb) -> Vec<u32> {
         let mut slots = Vec::new();
         let _ = self.walkers.visit(region, None, usize::MAX, |slot| {
@@ -165,17 +208,26 @@ impl Walker {
     }
 }
 
-impl Item for Static {
-    /// Statics are sorted once gathered, so a crowded cell costs an insertion nothing.
-    fn follows(&self, _: &Self) -> bool {
-        false
+impl Static {
+    fn posed(&self) -> Posed<'_> {
+        Posed { shape: Some(&self.shape), pos: self.pos, orientation: self.orientation }
     }
 }
+
+impl Item for Static {}
 
 impl Item for Walker {
     /// A step sees only the first few walkers of a pile, so history must not decide which they are.
     /// Highest id first puts a new walker at the head of its cell.
     fn follows(&self, other: &Self) -> bool {
         self.id < other.id
+    }
+
+    /// In whole metres, which few steps change.
+    #[inline]
+    fn heights(bounds: &Aabb) -> Heights {
+        // A sum with 1.5 x 2^23 has no bits left for a fraction.
+        let nearest = |y: f32| (y + 12_582_912.0) - 12_582_912.0;
+        Heights { low: nearest(bounds.min.y) - 1.0, high: nearest(bounds.max.y) + 1.0 }
     }
 }

@@ -4,34 +4,19 @@
 
 use glam::{DVec3, Vec3};
 
+use super::ShapeError;
 use crate::MAX_COORDINATE;
 
-const MIN_POINTS: usize = 4;
-const MAX_POINTS: usize = 256;
+pub(super) const MIN_POINTS: usize = 4;
+pub(super) const MAX_POINTS: usize = 256;
 /// Points that span less than this share of their length in some direction count as flat.
 const MIN_THICKNESS: f64 = 1e-6;
-
-/// Why points do not make a [`Shape`](crate::Shape).
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ShapeError {
-    /// There are too few or too many points.
-    #[error("a hull has {MIN_POINTS} to {MAX_POINTS} points, not {0}")]
-    PointCount(usize),
-    /// The point with this index is not finite or lies beyond [`MAX_COORDINATE`].
-    #[error("point {0} of the hull must be finite and within {MAX_COORDINATE} m of zero")]
-    PointOutOfRange(usize),
-    /// The points enclose no volume.
-    #[error("the points of the hull lie in one plane; a hull needs some thickness")]
-    Flat,
-}
 
 pub(super) fn check(points: &[Vec3]) -> Result<(), ShapeError> {
     if !(MIN_POINTS..=MAX_POINTS).contains(&points.len()) {
         return Err(ShapeError::PointCount(points.len()));
     }
-    let in_range = |point: &Vec3| point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
-    if let Some(index) = points.iter().position(|point| !in_range(point)) {
+    if let Some(index) = points.iter().position(|&point| !in_range(point)) {
         return Err(ShapeError::PointOutOfRange(index));
     }
     // Grow a large tetrahedron a corner at a time, and see how tall it gets.
@@ -45,6 +30,11 @@ pub(super) fn check(points: &[Vec3]) -> Result<(), ShapeError> {
     } else {
         Err(ShapeError::Flat)
     }
+}
+
+/// Whether `point` is finite and within the world.
+pub(super) fn in_range(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
 }
 
 /// The first of the points with the greatest `measure`.

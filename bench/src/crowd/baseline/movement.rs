@@ -121,10 +121,8 @@ impl Movement {
 /// The tile whose first sample is at `column`, `row` of `ground`, with the very same triangles.
 fn tile(ground: &Heightfield, column: u32, row: u32) -> ColliderBuilder {
     // parry's samples are column-major, and its heightfield is centred on its origin.
-    let heights = (column..=column + TILE_M).flat_map(|column| {
-        (row..=row + TILE_M)
-            .map(move |row| ground.heights()[(row * ground.columns() + column) as usize])
-    });
+    let heights = (column..=column + TILE_M)
+        .flat_map(|column| (row..=row + TILE_M).map(move |row| ground.sample(column, row)));
     let (samples, side) = (TILE_M as usize + 1, TILE_M as f32);
     let heights = Array2::new(samples, samples, heights.collect());
     let mut field = HeightField::new(heights, Vec3::new(side, 1.0, side));

@@ -83,9 +83,10 @@ fn an_island_spans_its_height_range_and_has_sea_all_round() {
     for seed in [0, 1, -1, i64::MAX] {
         let terrain = island(seed);
         assert_eq!((terrain.bounds().min.y, terrain.bounds().max.y), (-5.0, 20.0));
-        for (at, &height) in terrain.heights().iter().enumerate() {
-            let is_edge = [0, 48].contains(&(at % 49)) || [0, 32].contains(&(at / 49));
-            assert!(!is_edge || height == -5.0);
+        assert_eq!((terrain.columns(), terrain.rows()), (49, 33));
+        for (column, row) in (0..49).flat_map(|column| (0..33).map(move |row| (column, row))) {
+            let is_edge = [0, 48].contains(&column) || [0, 32].contains(&row);
+            assert!(!is_edge || terrain.sample(column, row) == -5.0);
         }
         assert_eq!(terrain, island(seed));
     }

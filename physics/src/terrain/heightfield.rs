@@ -1,15 +1,19 @@
 //! Terrain as a grid of heights.
 
 use std::fmt;
+use std::sync::Arc;
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{DVec2, UVec2, Vec2, Vec3};
 
-use crate::ground::{Facet, Surface};
+use super::HeightfieldError;
+use super::ground::{Facet, Surface};
+use super::patches::{PATCH_SIDE, Patch, Patches, Samples, span};
 use crate::{Aabb, MAX_COORDINATE, math};
 
 /// Terrain: `columns` x `rows` heights, `cell_size` apart. Columns run along x and rows along z.
 ///
-/// Each cell is the two flat triangles of [`Heightfield::CELL_TRIANGLES`].
+/// Each cell is the two flat triangles of [`Heightfield::CELL_TRIANGLES`]. Clones share their
+/// samples.
 #[derive(Clone, PartialEq)]
 pub struct Heightfield {
     columns: u32,
@@ -17,56 +21,9 @@ pub struct Heightfield {
     cell_size: f32,
     cells_per_metre: f64,
     origin: Vec2,
-    heights: Vec<f32>,
+    heights: Arc<Vec<f32>>,
+    patches: Patches,
     bounds: Aabb,
-}
-
-/// Why samples do not make a [`Heightfield`].
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum HeightfieldError {
-    /// A side has too few or too many samples.
-    #[error(
-        "a heightfield has 2 to {} samples a side, not {columns} x {rows}",
-        Heightfield::MAX_SIDE
-    )]
-    Size {
-        /// The samples along x.
-        columns: u32,
-        /// The samples along z.
-        rows: u32,
-    },
-    /// The number of heights is not `columns` x `rows`.
-    #[error("the heightfield needs {expected} heights, but has {found}")]
-    HeightCount {
-        /// `columns` x `rows`.
-        expected: usize,
-        /// The number given.
-        found: usize,
-    },
-    /// The cell size is too small or not finite.
-    #[error("the cell size must be finite and at least {min} m, not {0}", min = Heightfield::MIN_CELL_SIZE)]
-    CellSize(f32),
-    /// An edge is not finite or lies beyond [`MAX_COORDINATE`].
-    #[error("the heightfield spans {from} to {to}, but must lie within {MAX_COORDINATE} m of zero")]
-    Extent {
-        /// The x and z of the first sample.
-        from: Vec2,
-        /// The x and z of the last sample.
-        to: Vec2,
-    },
-    /// A height is not finite or lies beyond [`MAX_COORDINATE`].
-    #[error(
-        "the height at column {column}, row {row} is {height}, but must be within {MAX_COORDINATE} m of zero"
-    )]
-    Height {
-        /// The sample's column.
-        column: u32,
-        /// The sample's row.
-        row: u32,
-        /// Its value.
-        height: f32,
-    },
 }
 
 impl Heightfield {
@@ -111,12 +68,11 @@ impl Heightfield {
             let (column, row) = (index as u32 % columns, index as u32 / columns);
             return Err(HeightfieldError::Height { column, row, height: heights[index] });
         }
-        let (low, high) = heights.iter().fold((heights[0], heights[0]), |(low, high), &height| {
-            (if height < low { height } else { low }, if height > high { height } else { high })
-        });
+        let (low, high) = span(heights.iter().map(|&height| (height, height))).unwrap_or_default();
         let bounds = Aabb::new(Vec3::new(origin.x, low, origin.y), Vec3::new(far.x, high, far.y));
         let cells_per_metre = 1.0 / f64::from(cell_size);
-        Ok(Self { columns, rows, cell_size, cells_per_metre, origin, heights, bounds })
+        let (heights, patches) = (Arc::new(heights), Patches::default());
+        Ok(Self { columns, rows, cell_size, cells_per_metre, origin, heights, patches, bounds })
     }
 
     /// The number of samples along x.
@@ -139,12 +95,19 @@ impl Heightfield {
         self.origin
     }
 
-    /// The samples, indexed by `row * columns + column`.
-    pub fn heights(&self) -> &[f32] {
-        &self.heights
+    /// The height of one sample, as modifiers leave it. Beyond an edge it is the edge's.
+    #[inline]
+    pub fn sample(&self, column: u32, row: u32) -> f32 {
+        let index = UVec2::new(column, row).min(self.last_sample());
+        match self.patches.patch(index / PATCH_SIDE) {
+            Some(patch) => {
+                patch.samples[(index.y % PATCH_SIDE) as usize][(index.x % PATCH_SIDE) as usize]
+            }
+            None => self.heights[(index.y * self.columns + index.x) as usize],
+        }
     }
 
-    /// The least box around every sample.
+    /// The least box around every sample, both as it was given and as modifiers leave it.
     pub fn bounds(&self) -> Aabb {
         self.bounds
     }
@@ -172,13 +135,11 @@ impl Heightfield {
         let row = (math::floor(cells.y) as u32).min(self.rows - 2);
         let within = cells - DVec2::new(f64::from(column), f64::from(row));
 
-        let first = (row * self.columns + column) as usize;
-        let sample = |offset: u32| f64::from(self.heights[first + offset as usize]);
-        let (near, far) = (sample(0), sample(self.columns + 1));
+        let [near, along_x, along_z, far] = self.corners(column, row).map(f64::from);
         let rise = if within.x >= within.y {
-            DVec2::new(sample(1) - near, far - sample(1))
+            DVec2::new(along_x - near, far - along_x)
         } else {
-            DVec2::new(far - sample(self.columns), sample(self.columns) - near)
+            DVec2::new(far - along_z, along_z - near)
         };
 
         let Aabb { min, max } = self.bounds;
@@ -193,6 +154,22 @@ impl Heightfield {
                 along(rise.y, place.y, min.z, max.z),
             ),
         }
+    }
+
+    /// The four samples of a cell, row by row.
+    #[inline]
+    fn corners(&self, column: u32, row: u32) -> [f32; 4] {
+        if !self.patches.is_empty() {
+            return self.patched_corners(column, row);
+        }
+        let (first, columns) = ((row * self.columns + column) as usize, self.columns as usize);
+        let heights = &self.heights[first..=first + columns + 1];
+        [heights[0], heights[1], heights[columns], heights[columns + 1]]
+    }
+
+    #[inline(never)]
+    fn patched_corners(&self, column: u32, row: u32) -> [f32; 4] {
+        [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, z)| self.sample(column + x, row + z))
     }
 
     /// The fraction of `motion` from `start`, beyond `after`, at which the path next crosses the
@@ -228,8 +205,44 @@ impl Heightfield {
         std::hint::black_box((sample(first), sample(first.wrapping_add(columns))));
     }
 
+    /// The samples of the patch with this key.
+    pub(crate) fn patch(&self, key: UVec2) -> Samples {
+        let first = key * PATCH_SIDE;
+        std::array::from_fn(|row| {
+            std::array::from_fn(|column| self.sample(first.x + column as u32, first.y + row as u32))
+        })
+    }
+
+    /// Replaces the samples of one patch of this copy of `base`.
+    pub(crate) fn set_patch(&mut self, base: &Self, key: UVec2, samples: &Samples) {
+        let patch = if *samples == base.patch(key) {
+            base.patches.patch(key).cloned()
+        } else {
+            Some(Arc::new(Patch::new(samples)))
+        };
+        self.patches.set(key, patch);
+        let given = (base.bounds.min.y, base.bounds.max.y);
+        (self.bounds.min.y, self.bounds.max.y) =
+            span([given].into_iter().chain(self.patches.range())).unwrap_or(given);
+    }
+
+    /// The column and row of the sample that a patch holds at `within`.
+    pub(crate) fn in_patch(&self, key: UVec2, within: UVec2) -> UVec2 {
+        (key * PATCH_SIDE + within).min(self.last_sample())
+    }
+
     #[inline]
-    fn to_cells(&self, place: DVec2) -> DVec2 {
+    pub(crate) fn last_sample(&self) -> UVec2 {
+        UVec2::new(self.columns - 1, self.rows - 1)
+    }
+
+    /// The x and z of the sample at this column and row.
+    pub(crate) fn place(&self, index: UVec2) -> DVec2 {
+        self.origin.as_dvec2() + index.as_dvec2() * f64::from(self.cell_size)
+    }
+
+    #[inline]
+    pub(super) fn to_cells(&self, place: DVec2) -> DVec2 {
         (place - self.origin.as_dvec2()) * self.cells_per_metre
     }
 }

@@ -34,6 +34,14 @@ impl Surface {
 }
 
 impl Ground {
+    /// Its heightfield, unless it is flat.
+    pub fn terrain(&self) -> Option<&Heightfield> {
+        match self {
+            Self::Flat(_) => None,
+            Self::Terrain(terrain) => Some(terrain),
+        }
+    }
+
     /// The height and normal at `x`, `z`.
     pub fn surface(&self, x: f32, z: f32) -> Surface {
         self.facet(Vec2::new(x, z).as_dvec2()).surface()

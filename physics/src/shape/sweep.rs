@@ -1,0 +1,103 @@
+//! How a walker's cylinder meets one convex piece.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::placed::{Core, Placed, TOUCH};
+use crate::collision::SLACK;
+use crate::{Contact, Cylinder, Hit, SKIN};
+
+/// A path that stays this far from a solid passes it. Being less than [`SKIN`], it lets a walker
+/// cross the seams of a floor or wall made of many solids.
+const GRAZE: f64 = SKIN / 2.0;
+const MAX_ADVANCES: usize = 24;
+
+impl Placed<'_> {
+    /// Advances from one separating plane to the next. The solid is convex, so no advance can pass
+    /// through it, however long the motion.
+    pub(super) fn sweep(&self, body: &Cylinder, motion: DVec3) -> Option<Hit> {
+        let stop = |advanced: f64, gap: f64, normal: DVec3| {
+            let closing = -normal.dot(motion);
+            let fraction = advanced + (gap - SKIN) / closing;
+            (closing > (gap * 0.25).clamp(TOUCH * 0.01, SLACK) && fraction < 1.0)
+                .then(|| Hit::new(fraction.max(0.0), normal))
+        };
+        if let Some((gap, normal)) = self.face_separation(body) {
+            stop(0.0, gap, normal)?;
+        }
+        let mut advanced = 0.0;
+        let mut hit = None;
+        for _ in 0..MAX_ADVANCES {
+            let moved = body.at(body.feet + motion * advanced);
+            let Contact::Apart { gap, normal } = self.separation(&moved) else { break };
+            if gap <= GRAZE + SLACK {
+                // A triangle's edge is most often a seam, whose own normal would trip the walker.
+                let (gap, normal) = self.face_separation(&moved).unwrap_or((gap, normal));
+                return stop(advanced, gap, normal);
+            }
+            hit = Some(stop(advanced, gap, normal)?);
+            advanced += (gap - GRAZE) / -normal.dot(motion);
+        }
+        hit
+    }
+
+    /// How `body` lies against it, if they are within [`SKIN`].
+    pub(super) fn contact(&self, body: &Cylinder) -> Option<Contact> {
+        if self.face_separation(body).is_some_and(|(gap, _)| gap >= SKIN) {
+            return None;
+        }
+        Some(self.separation(body)).filter(|contact| contact.gap() < SKIN)
+    }
+
+    /// The gap to a triangle's plane, and its normal, if all of `body` is on one side of it.
+    #[inline]
+    fn face_separation(&self, body: &Cylinder) -> Option<(f64, DVec3)> {
+        let Core::Triangle { normal, .. } = self.core else { return None };
+        let half_height = body.height * 0.5;
+        let rise = (body.feet + DVec3::Y * half_height - self.centre).dot(normal);
+        let gap = rise.abs() - half_height * normal.y.abs() - body.radius * normal.xz().length();
+        (gap >= -TOUCH).then(|| (gap.max(0.0), normal * rise.signum()))
+    }
+
+    fn separation(&self, body: &Cylinder) -> Contact {
+        let offset = (body.feet - self.centre).xz();
+        match self.core {
+            Core::Cuboid { half_size } if self.upright && self.rounding == 0.0 => {
+                let (right, back) = (self.axes.x_axis.xz(), self.axes.z_axis.xz());
+                let local = DVec2::new(offset.dot(right), offset.dot(back));
+                let beyond = (local.abs() - half_size.xz()).max(DVec2::ZERO).copysign(local);
+                self.prism_separation(body, right * beyond.x + back * beyond.y, 0.0, half_size.y)
+            }
+            Core::Cylinder { radius, half_height } if self.upright => {
+                self.prism_separation(body, offset, radius, half_height)
+            }
+            _ => self
+                .gap(&Placed::cylinder(body), DVec3::ZERO)
+                .or_else(|| self.face_separation(body))
+                .map_or(Contact::Overlap, |(gap, normal)| contact(gap, normal)),
+        }
+    }
+
+    /// Two upright prisms are parted by a level plane or a vertical one. `outwards` runs from the
+    /// nearest point of this one's outline, less `radius`, to the body's axis.
+    fn prism_separation(
+        &self,
+        body: &Cylinder,
+        outwards: DVec2,
+        radius: f64,
+        half_height: f64,
+    ) -> Contact {
+        let rise = body.feet.y + body.height * 0.5 - self.centre.y;
+        let vertical = rise.abs() - body.height * 0.5 - half_height;
+        let distance = outwards.length();
+        let sideways = distance - radius - body.radius;
+        if sideways > vertical && distance > 0.0 {
+            contact(sideways, DVec3::new(outwards.x, 0.0, outwards.y) / distance)
+        } else {
+            contact(vertical, DVec3::new(0.0, 1.0_f64.copysign(rise), 0.0))
+        }
+    }
+}
+
+fn contact(gap: f64, normal: DVec3) -> Contact {
+    if gap < -TOUCH { Contact::Overlap } else { Contact::Apart { gap: gap.max(0.0), normal } }
+}
