@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod aabb;
+#[cfg(feature = "bodies")]
+mod bodies;
 mod collision;
 mod lookup;
 pub mod math;
@@ -14,6 +16,8 @@ mod tests;
 pub mod visibility;
 
 pub use aabb::Aabb;
+#[cfg(feature = "bodies")]
+pub use bodies::{Bodies, BodySettings, BodyState};
 pub use collision::{Collision, Contact, Cylinder, Hit, SKIN};
 pub use glam::{DVec3, Quat, Vec2, Vec3};
 pub use lookup::Lookup;
