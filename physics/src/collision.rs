@@ -34,6 +34,12 @@ pub trait Collision {
         None
     }
 
+    /// The y of the surface of the water that holds `point`, if any does.
+    fn water_surface(&self, point: Vec3) -> Option<f32> {
+        let _ = point;
+        None
+    }
+
     /// The box that the walker's origin stays in.
     fn bounds(&self) -> Aabb {
         Aabb::new(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE))

@@ -29,7 +29,7 @@ impl<W: Collision> Probe<'_, W> {
     }
 
     /// Rises by up to `rise`, and tells whether a ceiling stopped it.
-    fn ascend(&self, mut feet: DVec3, rise: f64) -> (DVec3, bool) {
+    pub(super) fn ascend(&self, mut feet: DVec3, rise: f64) -> (DVec3, bool) {
         let mut motion = DVec3::Y * rise;
         for _ in 0..MAX_BUMPS {
             let Some(hit) = self.sweep(feet, motion) else { return (feet + motion, false) };

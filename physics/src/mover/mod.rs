@@ -3,12 +3,15 @@
 //! A step frees the body if it is stuck, bends its wish around other walkers, moves it across and
 //! then up or down, and rounds the result.
 
+mod afloat;
 mod crowd;
 mod escape;
 mod fall;
+mod flight;
 mod open;
 mod probe;
 mod state;
+mod swim;
 mod walk;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
@@ -20,7 +23,7 @@ use crate::collision::SLACK;
 use crate::quantise::{round_normal, round_position, round_propel, round_velocity};
 use crate::{Collision, SKIN};
 
-/// The fastest that a walker walks or jumps, in m/s.
+/// The fastest that a walker walks, jumps, swims or flies, in m/s.
 const MAX_SPEED: f32 = 128.0;
 /// The fastest that a walker falls, in m/s.
 const TERMINAL_SPEED: f64 = 100.0;
@@ -37,7 +40,9 @@ const DEAD_BAND: f64 = 0.004;
 /// Moves a walker through `world` for `dt` seconds (one at most).
 ///
 /// `propel` is its wish in world space, cut to length 1: x and z are a share of its ground speed,
-/// and a positive y jumps. The state is rounded to what the wire carries, so a client that starts
+/// and a positive y jumps. While it swims or flies, all three are a share of that speed.
+///
+/// The state is rounded to what the wire carries, so a client that starts
 /// from a received state, with the same propel and colliders, gets the server's bits.
 pub fn step_mover(
     state: &MoverState,
@@ -57,12 +62,14 @@ pub fn step_mover(
     let strolling =
         state.grounded && state.velocity.y <= 0.0 && propel.y <= 0.0 && state.jump_buffer == 0;
     if strolling
+        && !flies(settings)
+        && probe.water_over(state.pos).is_none()
         && let Some(next) = probe.cross_open_ground(state.pos, wish, dt)
         && (!settings.solid || crowd::is_alone(world, &settings.body.at(state.pos), wish))
     {
         return Stepped { state: next, at_rest: false };
     }
-    let next = advance(&probe, state, settings, wish, propel.y > 0.0, dt);
+    let next = advance(&probe, state, settings, wish, propel, dt);
     Stepped { state: next, at_rest: propel == Vec3::ZERO && next == *state }
 }
 
@@ -72,12 +79,18 @@ fn advance(
     state: &MoverState,
     settings: &MoverSettings,
     wish: DVec2,
-    jump: bool,
+    propel: Vec3,
     dt: f64,
 ) -> MoverState {
     let placed = probe.confine(round_position(state.pos));
     let Some(freed) = probe.free(placed) else { return MoverState::at(placed) };
 
+    let surface = probe.water_over(freed.pos);
+    if surface.is_some() || flies(settings) {
+        return probe.advance_afloat(&freed, state, settings, propel, surface, dt);
+    }
+
+    let jump = propel.y > 0.0;
     let mut start = Progress::resume(freed.feet, state);
     let mut jump_buffer = state.jump_buffer.saturating_sub(1);
     if jump {
@@ -91,38 +104,17 @@ fn advance(
         }
     }
 
-    let mut crowd = Crowd::default();
-    if settings.solid {
-        crowd.survey(
-            probe.world,
-            &probe.body.at(start.feet),
-            wish,
-            state.velocity.xz().as_dvec2(),
-            dt,
-        );
-    }
-    let mut end = probe.travel(start, wish + crowd.push, &crowd.fences, dt);
-    let shift = |walker: &Progress| (walker.feet - start.feet).xz();
-    for detour in crowd.detours(shift(&end)).into_iter().flatten() {
-        let other = probe.travel(start, detour, &[], dt);
-        if shift(&other).length() > shift(&end).length() + SLACK {
-            end = other;
-        }
-    }
+    let end = probe.steer(start.feet, state, settings, wish, dt, |motion, fences| {
+        probe.travel(start, motion, fences, dt)
+    });
 
     let mut pos = probe.confine(probe.origin(end.feet));
-    let mut across = shift(&end);
+    let mut across = (end.feet - start.feet).xz();
     let standing = start.footing.is_some() && end.footing.is_some();
     if (standing && only_trembled(end.feet - probe.feet(freed.pos), wish)) || probe.overlaps(pos) {
         (pos, across) = (freed.pos, DVec2::ZERO);
     }
-    MoverState {
-        pos,
-        velocity: round_velocity(DVec3::new(across.x / dt, end.climb, across.y / dt).as_vec3()),
-        grounded: end.footing.is_some(),
-        ground_normal: end.footing.map_or(Vec3::Y, |normal| round_normal(normal.as_vec3())),
-        jump_buffer,
-    }
+    end.state(pos, across / dt, jump_buffer)
 }
 
 /// Whether `shift` is too small to keep, for a walker that is idle or blocked.
@@ -157,9 +149,46 @@ impl Progress {
     fn standing(feet: DVec3, normal: DVec3) -> Self {
         Self { feet, footing: Some(normal), climb: 0.0 }
     }
+
+    /// The state of a walker that ends its step so, at `pos`, having crossed the map at `velocity`.
+    fn state(&self, pos: Vec3, velocity: DVec2, jump_buffer: u8) -> MoverState {
+        MoverState {
+            pos,
+            velocity: round_velocity(DVec3::new(velocity.x, self.climb, velocity.y).as_vec3()),
+            grounded: self.footing.is_some(),
+            ground_normal: self.footing.map_or(Vec3::Y, |normal| round_normal(normal.as_vec3())),
+            jump_buffer,
+        }
+    }
 }
 
 impl<W: Collision> Probe<'_, W> {
+    /// Bends `wish` around other walkers, and has `travel` carry it out from `feet`.
+    #[inline]
+    fn steer(
+        &self,
+        feet: DVec3,
+        state: &MoverState,
+        settings: &MoverSettings,
+        wish: DVec2,
+        dt: f64,
+        travel: impl Fn(DVec2, &[Fence]) -> Progress,
+    ) -> Progress {
+        let mut crowd = Crowd::default();
+        if settings.solid {
+            crowd.survey(self.world, &self.body.at(feet), wish, state.velocity.xz().as_dvec2(), dt);
+        }
+        let mut end = travel(wish + crowd.push, &crowd.fences);
+        let shift = |walker: &Progress| (walker.feet - feet).xz();
+        for detour in crowd.detours(shift(&end)).into_iter().flatten() {
+            let other = travel(detour, &[]);
+            if shift(&other).length() > shift(&end).length() + SLACK {
+                end = other;
+            }
+        }
+        end
+    }
+
     /// Moves by `motion` across the map over `dt` seconds, on foot or through the air.
     fn travel(&self, mut walker: Progress, motion: DVec2, fences: &[Fence], dt: f64) -> Progress {
         let strides = (motion.length() / MAX_STRIDE) as u32 + 1;
@@ -175,6 +204,11 @@ impl<W: Collision> Probe<'_, W> {
         }
         walker
     }
+}
+
+#[inline]
+fn flies(settings: &MoverSettings) -> bool {
+    settings.speed_flight > 0.0
 }
 
 /// A setting brought within zero and `max`; NaN counts as zero.

@@ -11,8 +11,8 @@ use crate::{Aabb, Cylinder};
 pub struct MoverState {
     /// The entity's origin.
     pub pos: Vec3,
-    /// In metres a second. x and z tell how the last step went. y is the speed of a jump or fall,
-    /// and zero on the ground; a positive y launches a grounded walker.
+    /// In metres a second. x and z tell how the last step went. y is the speed of a jump, fall,
+    /// dive or flight, and zero on the ground; a positive y launches a grounded walker.
     pub velocity: Vec3,
     /// Whether it stands on something.
     pub grounded: bool,

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::crowd::Fence;
 use super::{Probe, Progress};
 use crate::collision::SLACK;
-use crate::{Collision, Hit, SKIN};
+use crate::{Collision, Cylinder, Hit, SKIN};
 
 /// The most surfaces that one slide meets.
 const MAX_BUMPS: usize = 6;
@@ -16,7 +16,7 @@ const MIN_STEP_GAIN: f64 = 1e-3;
 pub(super) struct Slid {
     pub(super) feet: DVec3,
     /// Whether it met a wall that might be a step.
-    blocked: bool,
+    pub(super) blocked: bool,
 }
 
 impl<W: Collision> Probe<'_, W> {
@@ -52,7 +52,7 @@ impl<W: Collision> Probe<'_, W> {
 
     /// Tries the stride again from a step higher, and keeps it if that gets further than `stopped`
     /// and comes down on something walkable.
-    fn step_up(
+    pub(super) fn step_up(
         &self,
         start: DVec3,
         footing: DVec3,
@@ -64,15 +64,29 @@ impl<W: Collision> Probe<'_, W> {
             |stride: DVec2, end: DVec3| (end - start).xz().dot(stride) / stride.length_squared();
         // However slow the walker, it must cross its skin to get a foot on the ledge.
         let long_stride = stride.clamp_length_min(2.0 * SKIN);
-        let raised = self.push(start, DVec3::Y * (self.step_height + SKIN));
-        let over = self.slide(raised, footing, long_stride, fences).feet;
-        if share_of(long_stride, over) < share_of(stride, stopped) + MIN_STEP_GAIN {
-            return None;
-        }
-        let down =
-            DVec3::NEG_Y * (raised.y - start.y + long_stride.length() * self.max_gradient + SKIN);
-        let hit = self.sweep(over, down).filter(|hit| self.is_walkable(hit.normal))?;
-        Some(Progress::standing(over + down * hit.fraction, hit.normal))
+        let step_over = |lift: f64| {
+            let raised = self.push(start, DVec3::Y * lift);
+            let over = self.slide(raised, footing, long_stride, fences).feet;
+            if share_of(long_stride, over) < share_of(stride, stopped) + MIN_STEP_GAIN {
+                return None;
+            }
+            let drop = raised.y - start.y + long_stride.length() * self.max_gradient + SKIN;
+            let down = DVec3::NEG_Y * drop;
+            let hit = self.sweep(over, down).filter(|hit| self.is_walkable(hit.normal))?;
+            Some(Progress::standing(over + down * hit.fraction, hit.normal))
+        };
+        // A whole step higher, the head may meet the lintel of a door whose sill needs less.
+        let whole = self.step_height + SKIN;
+        step_over(whole).or_else(|| step_over(self.sill(start, long_stride, whole)?))
+    }
+
+    /// The lift, of less than `whole`, that just puts the feet on a solid at the end of `stride`.
+    fn sill(&self, start: DVec3, stride: DVec2, whole: f64) -> Option<f64> {
+        let feet = start + DVec3::new(stride.x, whole, stride.y);
+        let soles = Cylinder { feet, height: SKIN, ..self.body };
+        let hit = self.world.sweep(&soles, DVec3::NEG_Y * (whole - SKIN * 0.5))?;
+        (hit.fraction > 0.0 && self.is_walkable(hit.normal))
+            .then(|| whole - (whole - SKIN * 0.5) * hit.fraction)
     }
 
     /// Moves by `wish` across the map, in the plane that faces along `footing`.

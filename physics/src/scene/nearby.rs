@@ -103,6 +103,13 @@ impl Collision for Nearby<'_> {
     }
 
     #[inline]
+    fn water_surface(&self, point: Vec3) -> Option<f32> {
+        // Asked here, a dry scene costs a step no call.
+        self.scene.waters.as_ref()?;
+        self.scene.water_at(point).map(|water| water.surface)
+    }
+
+    #[inline]
     fn bounds(&self) -> Aabb {
         self.scene.bounds
     }

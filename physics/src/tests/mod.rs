@@ -1,12 +1,18 @@
 //! Tests of collision and the mover through the public API, and what they share.
 
+mod casts;
 mod crowds;
+mod flying;
+mod meshes;
 mod numbers;
 mod oracle;
+mod queries;
 mod random_walks;
+mod reshaping;
 mod scenes;
 mod shapes;
 mod slopes;
+mod swimming;
 mod terrain;
 mod walking;
 

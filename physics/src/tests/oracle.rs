@@ -35,6 +35,44 @@ impl Solid {
         Self { shape, pos, orientation, twin, twin_pose }
     }
 
+    /// Convex, a compound or a mesh.
+    pub(super) fn any(random: &mut Random, pos: Vec3) -> Self {
+        [Self::random, Self::random, Self::compound, Self::mesh][random.below(4)](random, pos)
+    }
+
+    /// A compound of a few solids, given to it inside another.
+    pub(super) fn compound(random: &mut Random, pos: Vec3) -> Self {
+        let places: Vec<_> = (0..1 + random.below(5)).map(|_| random.vector(-0.7, 0.7)).collect();
+        let parts: Vec<_> = places.into_iter().map(|pos| Self::random(random, pos)).collect();
+        let inner = Shape::compound(parts.iter().map(|p| (p.shape.clone(), p.pos, p.orientation)));
+        let within = Pose::from_parts(random.vector(-0.2, 0.2), random.orientation());
+        let shape = Shape::compound([(inner.unwrap(), within.translation, within.rotation)]);
+        let twins = parts.into_iter().map(|part| (within * part.twin_pose, part.twin));
+        Self::pair(
+            shape.unwrap(),
+            SharedShape::compound(twins.collect()),
+            pos,
+            random.orientation(),
+        )
+    }
+
+    /// A crumpled strip of triangles.
+    pub(super) fn mesh(random: &mut Random, pos: Vec3) -> Self {
+        let vertices: Vec<_> = (0..14).map(|_| random.vector(-1.5, 1.5)).collect();
+        let triangles: Vec<_> = (0..12).map(|i| [i, i + 1, i + 2]).collect();
+        let shape = Shape::mesh(&vertices, &triangles).unwrap();
+        let twin = SharedShape::trimesh(vertices, triangles).unwrap();
+        Self::pair(shape, twin, pos, random.orientation())
+    }
+
+    fn pair(shape: Shape, twin: SharedShape, pos: Vec3, orientation: Quat) -> Self {
+        Self { shape, pos, orientation, twin, twin_pose: Pose::from_parts(pos, orientation) }
+    }
+
+    pub(super) fn posed(&self) -> Posed<'_> {
+        Posed { shape: Some(&self.shape), pos: self.pos, orientation: self.orientation }
+    }
+
     /// The gap to `body`, negative in an overlap; `None` beyond 10 cm.
     pub(super) fn gap(&self, body: &Cylinder) -> Option<f32> {
         let centre = body.feet + DVec3::Y * body.height * 0.5;

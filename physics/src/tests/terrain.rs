@@ -66,3 +66,41 @@ fn bad_heightfields_are_refused_with_the_cause() {
         Height { column: 0, row: 1, .. }
     ));
 }
+
+#[test]
+fn a_ray_meets_the_ground_where_small_steps_first_go_under_it() {
+    let (mut random, mut hits) = (Random(3), 0);
+    let ground = terrain(|_, _| random.between(-1.0, 1.0));
+    for case in 0..300 {
+        let origin = random.vector(-45.0, 45.0).with_y(random.between(1.0, 4.0));
+        let mut direction = random.vector(-1.0, 1.0).with_y(random.between(-0.3, 0.02));
+        direction[[0, 2][case % 2]] *= (case % 3) as f32;
+        let direction = direction.normalize();
+        let clearance = |distance: f32| {
+            let point = origin + direction * distance;
+            point.y - ground.height(point.x, point.z)
+        };
+        let impact = ground.cast_ray(origin, direction, 60.0);
+        let free = impact.map_or(60.0, |impact| impact.distance);
+        assert!((0..600).all(|i| clearance(free * i as f32 / 600.0) > 0.0), "case {case}");
+        if let Some(impact) = impact {
+            assert_near(clearance(free), 0.0, 1e-4);
+            assert!(impact.normal.dot(direction) < 0.0);
+            assert_eq!(ground.cast_ray(origin, direction, f32::INFINITY), Some(impact));
+            hits += 1;
+        }
+    }
+    assert!(hits > 150, "{hits}");
+}
+
+#[test]
+fn a_ray_from_under_the_ground_or_into_it_meets_it_at_once() {
+    for ground in [Ground::Flat(2.0), terrain(|_, _| 2.0)] {
+        let from = |y: f32, direction: Vec3, reach: f32| {
+            ground.cast_ray(Vec3::Y * y, direction, reach).map(|impact| impact.distance)
+        };
+        assert_eq!([from(1.0, Vec3::Y, 9.0), from(2.0, Vec3::NEG_Y, 0.0)], [Some(0.0); 2]);
+        assert_eq!([from(9.0, Vec3::NEG_Y, 7.0), from(9.0, Vec3::NEG_Y, 6.9)], [Some(7.0), None]);
+        assert_eq!([from(2.0, Vec3::Y, 9.0), from(2.5, Vec3::X, f32::MAX)], [None; 2]);
+    }
+}

@@ -254,3 +254,15 @@ fn a_world_of_blocks_needs_no_ground_and_no_scene() {
     }
     assert!(state.grounded && state.pos.abs_diff_eq(heading(1.0) * 16.0 - Vec3::Y * 3.0, 0.08));
 }
+
+#[test]
+fn a_walker_steps_over_the_sill_of_a_door_that_is_barely_tall_enough() {
+    for sill in [0.02, 0.1, 0.25, 0.38] {
+        for speed in [0.1, 1.0] {
+            let mut course = Course::flat();
+            course.block([-1.0, 0.0, 0.5], [1.0, sill, 20.0]);
+            course.block([-1.0, sill + 1.83, 0.5], [1.0, 3.0, 0.7]);
+            assert_near(course.run(Vec3::Z * speed, 90)[89].pos.z, speed * 12.0, 0.08);
+        }
+    }
+}
