@@ -47,6 +47,12 @@ impl<const FINEST: u32> Grid<FINEST> {
         }
     }
 
+    /// Every cell of a layer that holds anything.
+    pub(super) fn cells(&self, layer: Layer) -> impl Iterator<Item = &Cell> {
+        let levels = self.layers[layer as usize].iter();
+        levels.flat_map(|level| level.occupied.iter().filter_map(|id| level.cells.get(id)))
+    }
+
     pub(super) fn is_empty(&self, layer: Layer) -> bool {
         self.layers[layer as usize].is_empty()
     }

@@ -34,7 +34,7 @@
 //! |---|---|---|
 //! | moving | resting | The observer's *edge cache*: the few spheres with an edge near its path. A fast or new observer searches the grid instead |
 //! | moving | moving | The *sweep*: a table of all movers, sorted by place afresh in each update |
-//! | resting | moving | The target searches the grid of resting observers |
+//! | resting | moving | The target searches the grid of resting observers. If those are few, they search the sweep instead |
 //! | any | newly inserted | The target searches for observers once |
 //!
 //! The grids divide x and z only, which suits worlds that are wider than they are tall. Height

@@ -58,17 +58,22 @@ impl Sweep {
                 continue;
             }
             let Some(path) = observer.sight.view(observer.sphere.path()) else { continue };
-            let mut report = |target| {
+            self.find_crossings_of(path, |target| {
                 if target != observer.key {
                     report(observer.key, target);
                 }
-            };
-            path.for_each_leg(|leg| {
-                for table in &self.tables {
-                    table.for_each_run(leg, |run| table.scan(run, path, leg, &mut report));
-                }
             });
         }
+    }
+
+    /// Reports the key of every mover whose edge an observer has crossed along `path`.
+    #[inline(always)]
+    pub(super) fn find_crossings_of(&self, path: Path, mut report: impl FnMut(u32)) {
+        path.for_each_leg(|leg| {
+            for table in &self.tables {
+                table.for_each_run(leg, |run| table.scan(run, path, leg, &mut report));
+            }
+        });
     }
 
     #[inline]

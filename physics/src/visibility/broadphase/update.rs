@@ -93,6 +93,16 @@ impl Broadphase {
         if self.observers.is_empty(Layer::Resting) {
             return;
         }
+        // Where a crowd walks and a few have stopped, it is quicker for the few to look at the crowd.
+        let resting = || self.observers.cells(Layer::Resting).map(|cell| &cell.spheres);
+        let room = resting().try_fold(self.movers.len() / 2, |room, it| room.checked_sub(it.len()));
+        if room.is_some() && !self.observers.is_empty(Layer::Moving) {
+            for (observer, eye) in resting().flat_map(|it| (0..it.len()).map(|at| it.member(at))) {
+                let report = |target| crossings.push(Crossing { observer, target });
+                self.sweep.find_crossings_of(Path::still(eye.centre), report);
+            }
+            return;
+        }
         for mover in self.movers.iter().filter(|mover| !mover.sphere.is_still()) {
             self.show_resting_observers(mover.key, mover.sphere, crossings);
         }
