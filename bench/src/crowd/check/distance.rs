@@ -10,7 +10,7 @@ use crate::crowd::scene::{SPEED_M_S, TICK_RATE};
 const LEAST_SHARE: f64 = 0.9;
 const MOST_SHARE: f64 = 1.02;
 /// A pile is still a jam for some time after its last overlap.
-const LEAST_SHARE_TOGETHER: f64 = 0.6;
+const LEAST_SHARE_TOGETHER: f64 = 0.4;
 /// So many walkers may face a box for the whole of a run, which matters only in a tiny crowd.
 const BLOCKED_WALKERS: f64 = 2.0;
 
