@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use demesne_physics::{Aabb, MoverState, Quat, Surface, Vec3};
+use demesne_physics::{Aabb, MoverState, Quat, Vec3};
 
-use crate::props::{Profile, known};
+use crate::props::{Profile, Props, known};
 use crate::tree::{Motion, Node, Slot};
-use crate::{Domain, EntityId, EntityType, Error, Snapshot, State, Value};
+use crate::{Domain, EntityId, EntityType, Snapshot, State, Value};
 
 /// An entity in a world. It borrows the world, so keep its [`id`](Self::id) across writes.
 #[derive(Clone, Copy)]
@@ -46,9 +46,36 @@ impl<'w> Entity<'w> {
         self.state.tree.children(self.slot).map(move |slot| self.state.at(slot))
     }
 
-    /// A property: its own value, or else its type's. For `propel`, see [`propel`](Self::propel).
+    /// All that is inside it, at any depth, each before its own contents.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        let mut levels = vec![self.state.tree.children(self.slot)];
+        std::iter::from_fn(move || {
+            loop {
+                match levels.last_mut()?.next() {
+                    Some(slot) => {
+                        levels.push(self.state.tree.children(slot));
+                        return Some(self.state.at(slot));
+                    }
+                    None => _ = levels.pop(),
+                }
+            }
+        })
+    }
+
+    /// Whether it is inside `other`, at any depth.
+    pub fn is_inside(self, other: Entity<'_>) -> bool {
+        self.ancestors().any(|ancestor| ancestor.slot == other.slot)
+    }
+
+    /// A property: its own value, or else its type's, with modifiers applied. `propel`, `velocity`
+    /// and `spin` have methods of their own.
     pub fn prop(self, name: &str) -> Option<&'w Value> {
-        self.state.tree.props(self.slot).get(name).or_else(|| self.entity_type().prop(name))
+        self.state.tree.shown(self.slot).get(name).or_else(|| self.entity_type().prop(name))
+    }
+
+    /// A property as it is stored and set, with no modifier applied.
+    pub fn base_prop(self, name: &str) -> Option<&'w Value> {
+        self.stored().get(name).or_else(|| self.entity_type().prop(name))
     }
 
     /// A property that is a number.
@@ -80,6 +107,26 @@ impl<'w> Entity<'w> {
     /// Its velocity.
     pub fn velocity(self) -> Vec3 {
         self.motion().gait.velocity
+    }
+
+    /// How fast a rigid body turns about each axis of its parent's frame, in rad/s.
+    pub fn spin(self) -> Vec3 {
+        self.motion().gait.spin
+    }
+
+    /// Whether it is a rigid body that has come to rest.
+    pub fn is_asleep(self) -> bool {
+        self.profile().body.is_some() && self.motion().gait.grounded
+    }
+
+    /// Whether others collide with it.
+    pub fn is_solid(self) -> bool {
+        self.profile().solid
+    }
+
+    /// What it is planted on, unless that is the ground.
+    pub fn planted_on(self) -> Option<EntityId> {
+        self.stored().get(known::PLANTED_ON)?.as_entity()
     }
 
     /// Its wish to move.
@@ -142,15 +189,6 @@ impl<'w> Entity<'w> {
         body
     }
 
-    /// The ground at `x`, `z` in the physical domain that it holds.
-    pub fn ground(self, x: f32, z: f32) -> Result<Surface, Error> {
-        let site = self.profile().site.as_ref();
-        site.ok_or_else(|| {
-            Error::conflict(format!("entity {} holds no physical domain", self.id()))
-        })?
-        .surface(x, z)
-    }
-
     /// The box that positions must lie in, if it holds a physical domain.
     pub fn bounds(self) -> Option<Aabb> {
         self.profile().site.as_ref().map(|site| site.bounds)
@@ -163,8 +201,25 @@ impl<'w> Entity<'w> {
             entity_type: self.state.tree.entity_type(self.slot).clone(),
             parent: self.parent().map(Self::id),
             props: self.state.tree.props(self.slot).clone(),
+            shown: self.state.tree.shown(self.slot).clone(),
+            outside: self.profile().outside,
             motion: *self.motion(),
         }
+    }
+
+    /// Its own properties, with no modifier applied.
+    pub(crate) fn stored(self) -> &'w Props {
+        self.state.tree.props(self.slot)
+    }
+
+    /// Whether its parent holds a physical domain.
+    pub(crate) fn is_placed(self) -> bool {
+        self.parent().is_some_and(|parent| parent.profile().site.is_some())
+    }
+
+    /// Whether it is planted only for as long as it floats.
+    pub(crate) fn is_afloat(self) -> bool {
+        self.stored().get(known::AFLOAT).is_some()
     }
 
     pub(crate) fn node(self) -> &'w Node {

@@ -57,6 +57,10 @@ impl Error {
         Self::new(Code::Conflict, message)
     }
 
+    pub(crate) fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(Code::Forbidden, message)
+    }
+
     /// A hidden entity must give this very error too.
     pub(crate) fn no_entity(id: EntityId) -> Self {
         Self::new(Code::NotFound, format!("there is no entity {id}"))

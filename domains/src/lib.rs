@@ -24,11 +24,13 @@ mod snapshot;
 mod state;
 mod store;
 mod subtree;
+mod things;
 mod tree;
 mod world;
 
 pub use context::Context;
-pub use demesne_physics::{Aabb, Heightfield, Quat, Vec2, Vec3};
+pub use demesne_physics::{Aabb, Heightfield, Quat, Shape, Vec2, Vec3};
+pub use domain::physical::RayHit;
 pub use domain::{Domain, Measure, Verdict};
 pub use entity::Entity;
 pub use error::{Code, Error, closest};
@@ -36,7 +38,9 @@ pub use harness::Harness;
 pub use id::EntityId;
 pub use input::Input;
 pub use op::{Destination, NewEntity, Op, Patch, Verb};
-pub use output::{Delivery, Event, Moved, Outcome, Perception, Sighting, TickOutput, Update};
+pub use output::{
+    Delivery, Event, Moved, Outcome, Perception, Reshaped, Sighting, TickOutput, Update,
+};
 pub use players::{Character, OnLeave, PlayerSettings, check_player_name};
 pub use props::{Clearance, Value, known_properties};
 pub use random::Random;
@@ -48,4 +52,5 @@ pub use snapshot::Snapshot;
 pub use state::State;
 pub use store::{ChangeSet, Checkpoint, LoadError, Row, SAVE_FORMAT, Save};
 pub use subtree::Subtree;
+pub use things::{Offered, Timer, TradeStep, Use};
 pub use world::World;

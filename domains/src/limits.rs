@@ -32,3 +32,19 @@ pub const PLAYER_NAME_CHARS: usize = 32;
 pub const CHARACTERS: usize = 16;
 /// Ticks a second.
 pub const TICK_RATE: u32 = 240;
+/// Items in one stack. A JSON number holds every such amount exactly.
+pub const AMOUNT: u64 = 1_000_000_000_000_000;
+/// The length of a `velocity`, in m/s, and of a `spin`, in rad/s.
+pub const SPEED: usize = 1000;
+/// Parts of one compound shape.
+pub const PARTS: usize = 256;
+/// Triggers that one entity counts as inside at once.
+pub const TRIGGERS: usize = 64;
+/// Entities that have one container open at once.
+pub const OPENERS: usize = 1024;
+/// Seconds in a task, a cooldown or an effect: a year.
+pub const SECONDS: usize = 366 * 24 * 60 * 60;
+/// Things in one side of a trade.
+pub const OFFERED: usize = 64;
+/// Trades that one entity has open at once.
+pub const TRADES: usize = 8;

@@ -6,7 +6,7 @@ use demesne_physics::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::props::check_name;
-use crate::{EntityId, Error, Value, limits};
+use crate::{EntityId, Error, Timer, TradeStep, Value, limits};
 
 /// A merge patch on properties (RFC 7386): maps merge, null removes, anything else replaces.
 pub type Patch = BTreeMap<String, Value>;
@@ -42,7 +42,8 @@ pub enum Verb {
     Look,
     /// The target says this, to those within its `talk-range`.
     Talk(String),
-    /// The actor uses the target in the way that this verb names. A ruleset must handle it.
+    /// The actor uses the target in the way that this verb names. A ruleset must handle it, unless
+    /// it is built in. If the use has a duration, rulesets get this once that has passed.
     Use(String),
     /// Fills or empties a slot of the target.
     #[non_exhaustive]
@@ -56,6 +57,14 @@ pub enum Verb {
     Hit(Value),
     /// A timer of this name, for rulesets.
     Tick(String),
+    /// The actor takes a step in a trade with the target.
+    Trade(TradeStep),
+    /// The actor has come into the target, a trigger. The core sends this.
+    Enter,
+    /// The actor has gone out of the target, a trigger, or is gone. The core sends this.
+    Leave,
+    /// One of the core's own timers. No ruleset gets it.
+    Timer(Timer),
     /// An op that a ruleset names, and must handle.
     #[non_exhaustive]
     Named {
@@ -127,6 +136,11 @@ impl Op {
         Self::new(entity, Verb::Tick(name.into()))
     }
 
+    /// A step in a trade with `partner`.
+    pub fn trade(partner: EntityId, step: TradeStep) -> Self {
+        Self::new(partner, Verb::Trade(step))
+    }
+
     /// An op that a ruleset names.
     pub fn named(target: EntityId, name: impl Into<String>, data: impl Into<Value>) -> Self {
         Self::new(target, Verb::Named { name: name.into(), data: data.into() })
@@ -139,7 +153,7 @@ impl Op {
         self
     }
 
-    fn new(to: EntityId, verb: Verb) -> Self {
+    pub(crate) fn new(to: EntityId, verb: Verb) -> Self {
         Self { from: None, to, verb }
     }
 
@@ -147,6 +161,7 @@ impl Op {
     pub(crate) fn check(&self) -> Result<(), Error> {
         match &self.verb {
             Verb::Create(entity) => entity.check(0),
+            Verb::Move(to) if to.amount == Some(0) => Err(Error::invalid("the amount is 0")),
             Verb::Move(to) => check_pose(to.pos, to.orientation),
             Verb::Set(patch) => check_patch(patch),
             Verb::Talk(text) if text.len() > limits::TALK_BYTES => {
@@ -158,7 +173,9 @@ impl Op {
             Verb::Hit(data) => data.measure().map(drop),
             Verb::Tick(name) => check_name("timer", name),
             Verb::Named { name, data } => check_name("op", name).and(data.measure().map(drop)),
+            Verb::Trade(step) => step.check(),
             Verb::Delete | Verb::Update | Verb::Look | Verb::Talk(_) => Ok(()),
+            Verb::Enter | Verb::Leave | Verb::Timer(_) => Ok(()),
         }
     }
 }
@@ -252,6 +269,9 @@ pub struct Destination {
     pub pos: Option<Vec3>,
     /// The new orientation.
     pub orientation: Option<Quat>,
+    /// How many of a stack go. Without one, all do.
+    #[serde(default)]
+    pub amount: Option<u64>,
 }
 
 impl Destination {
@@ -259,6 +279,13 @@ impl Destination {
     #[must_use]
     pub fn at(mut self, pos: impl Into<Vec3>) -> Self {
         self.pos = Some(pos.into());
+        self
+    }
+
+    /// Sets the amount.
+    #[must_use]
+    pub fn taking(mut self, amount: u64) -> Self {
+        self.amount = Some(amount);
         self
     }
 
@@ -306,6 +333,15 @@ pub(crate) fn check_pose(pos: Option<Vec3>, orientation: Option<Quat>) -> Result
                 .with_hint("give a unit quaternion x, y, z, w, such as 0, 0, 0, 1"))
         }
         _ => Ok(()),
+    }
+}
+
+/// A rotation that is one already is kept to the bit, so that it reads back as it was sent.
+pub(crate) fn unit(orientation: Quat) -> Quat {
+    if (orientation.length_squared() - 1.0).abs() < 1e-6 {
+        orientation
+    } else {
+        orientation.normalize()
     }
 }
 

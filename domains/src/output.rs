@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use demesne_physics::Vec3;
+use demesne_physics::{Aabb, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::props::Name;
@@ -21,12 +21,14 @@ pub struct TickOutput {
     /// Appearances and Disappearances, by observer. For each, Disappearances come first, and
     /// parents appear before their children.
     pub sightings: Vec<Sighting>,
-    /// One for each entity that an op changed, but did not create or delete.
+    /// One for each entity that changed but did more than walk, and was not created or deleted.
     pub updates: Vec<Update>,
     /// One for each entity that did nothing but walk or turn.
     pub moved: Vec<Moved>,
     /// The broadcasts that came due, in order.
     pub deliveries: Vec<Delivery>,
+    /// Where the ground changed.
+    pub reshaped: Vec<Reshaped>,
     /// What the store must add to its journal.
     pub changes: ChangeSet,
     pub(crate) audiences: Vec<EntityId>,
@@ -105,6 +107,16 @@ pub struct Moved {
     pub(crate) audience: Range<usize>,
 }
 
+/// A part of a physical domain whose ground changed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reshaped {
+    /// The domain's holder.
+    pub holder: EntityId,
+    /// Its x and z bound the change.
+    pub region: Aabb,
+}
+
 /// A perception, and the observers that it was meant for when it was queued.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -127,7 +139,7 @@ pub enum Perception {
         /// What was said.
         text: String,
     },
-    /// An entity does something that a ruleset names.
+    /// An entity does something that the core or a ruleset names.
     #[non_exhaustive]
     Sight {
         /// Who does it.
@@ -161,6 +173,34 @@ pub enum Event {
         /// Its new parent.
         to: EntityId,
     },
+    /// A part of a stack became a new entity, with no [`Event::Created`].
+    #[non_exhaustive]
+    Split {
+        /// The stack.
+        from: EntityId,
+        /// The part.
+        part: EntityId,
+    },
+    /// A stack joined another and is gone, with no [`Event::Deleted`].
+    #[non_exhaustive]
+    Merged {
+        /// The stack that is gone.
+        entity: EntityId,
+        /// The stack that it joined.
+        into: EntityId,
+    },
+    /// An entity came into a trigger or went out of it, and no ruleset handled that.
+    #[non_exhaustive]
+    Triggered {
+        /// The trigger.
+        trigger: EntityId,
+        /// Who came or went.
+        entity: EntityId,
+        /// True if it came in.
+        entered: bool,
+    },
+    /// Two entities completed a trade.
+    Traded([EntityId; 2]),
     /// A slot was filled or emptied.
     #[non_exhaustive]
     Wielded {
@@ -203,7 +243,7 @@ pub enum Event {
         /// More about it.
         data: Value,
     },
-    /// A queued op, a system or a leave hook failed, and was undone.
+    /// A queued op, a system, a task, a Hit of a projectile or a leave hook failed, and was undone.
     #[non_exhaustive]
     Failed {
         /// The op's target, the system's domain, or the character.

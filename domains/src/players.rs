@@ -93,7 +93,7 @@ impl State {
         online
     }
 
-    fn is_online(&self, character: EntityId) -> bool {
+    pub(crate) fn is_online(&self, character: EntityId) -> bool {
         self.record(CORE, &format!("online/{character}")).is_some()
     }
 
@@ -145,6 +145,7 @@ pub(crate) fn join(context: &mut Context<'_>, id: EntityId) -> Result<(), Error>
     }
     put(context, &format!("online/{id}"), &())?;
     context.write_props(slot, [(known::PARKED, None)])?;
+    context.hold_task(slot, false)?;
     context.log.events.push(Event::Joined(id));
     context.publish(Hook::JOIN, id, &Value::Null)
 }
@@ -164,8 +165,12 @@ pub(crate) fn leave(context: &mut Context<'_>, id: EntityId) -> Result<(), Error
     motion.gait = Gait { velocity: Vec3::ZERO, propel: Vec3::ZERO, jump_buffer: 0, ..motion.gait };
     context.touch(slot);
     context.state.tree.set_motion(slot, motion);
+    context.end_trades(slot)?;
     match context.rules.settings().players.on_leave {
-        OnLeave::Park => context.write_props(slot, [(known::PARKED, Some(true.into()))]),
+        OnLeave::Park => {
+            context.hold_task(slot, true)?;
+            context.write_props(slot, [(known::PARKED, Some(true.into()))])
+        }
         OnLeave::Stay => Ok(()),
     }
 }

@@ -67,7 +67,7 @@ pub struct Hook<'a> {
     pub name: &'a str,
     /// The entity that it happened to.
     pub subject: EntityId,
-    /// More about it; null for the core's hooks.
+    /// More about it, or null.
     pub data: &'a Value,
 }
 
@@ -82,6 +82,9 @@ impl Hook<'_> {
     pub const JOIN: &'static str = "join";
     /// A player's character is about to leave. An error undoes the hook's changes, not the leaving.
     pub const LEAVE: &'static str = "leave";
+    /// An actor has begun a use that takes time. The subject is the thing used, and the data is
+    /// `{actor, verb}`. An error refuses the use.
+    pub const TASK_STARTED: &'static str = "task-started";
 }
 
 /// The parts of a step, in order.
@@ -94,10 +97,14 @@ pub enum Phase {
     DueOps,
     /// For systems that move things by rule: doors, lifts.
     Kinematics,
+    /// Rigid bodies fall and collide.
+    Bodies,
     /// Each awake walker takes one step.
     Movers,
     /// The visibility spheres of those who walked follow them.
     Reindex,
+    /// Projectiles fly, and what has moved meets water and triggers, or leaves reach.
+    Overlaps,
     /// For the main work of rulesets.
     Rulesets,
     /// The ops that systems sent.

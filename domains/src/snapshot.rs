@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use demesne_physics::{Quat, Vec3};
 
-use crate::props::{Props, known};
+use crate::props::{Outside, Props, fields, known};
 use crate::tree::Motion;
 use crate::{Clearance, EntityId, EntityType, Value};
 
@@ -17,6 +17,8 @@ pub struct Snapshot {
     pub(crate) entity_type: Arc<EntityType>,
     pub(crate) parent: Option<EntityId>,
     pub(crate) props: Props,
+    pub(crate) shown: Props,
+    pub(crate) outside: Outside,
     pub(crate) motion: Motion,
 }
 
@@ -51,22 +53,45 @@ impl Snapshot {
         self.motion.gait.velocity
     }
 
-    /// The properties in which it differs from its type and that `reader` may see, in order of name.
+    /// The properties in which it differs from its type and that `reader` may see, in order of name
+    /// and with modifiers applied.
     pub fn own_props(&self, reader: Clearance) -> impl Iterator<Item = (&str, &Value)> {
-        let all = self.props.iter().map(|(name, value)| (&**name, value));
+        let all = self.shown.iter().map(|(name, value)| (&**name, value));
         all.filter(move |(name, _)| Clearance::needed_for(name) <= reader)
     }
 
-    /// All its properties that `reader` may see, with its type's defaults and `propel`.
+    /// All its properties that `reader` may see, with its type's defaults and `propel`. An admin also
+    /// gets the entry `own` of `transforms`, and the unmodified numbers in `__base`.
     pub fn props(&self, reader: Clearance) -> impl Iterator<Item = (&str, Cow<'_, Value>)> {
         let inherited = self.entity_type.props().filter(move |&(name, _)| {
-            name != known::PROPEL
+            !known::is_motion(name)
                 && Clearance::needed_for(name) <= reader
-                && self.props.get(name).is_none()
+                && self.shown.get(name).is_none()
         });
+        let is_admin = reader == Clearance::Admin;
         let propel = Some(self.motion.gait.propel).filter(|&propel| propel != Vec3::ZERO);
+        let bases = is_admin.then(|| self.bases()).flatten();
         (self.own_props(reader).chain(inherited))
-            .map(|(name, value)| (name, Cow::Borrowed(value)))
+            .map(move |(name, value)| match name {
+                known::TRANSFORMS if is_admin => (name, Cow::Owned(self.with_own(value))),
+                _ => (name, Cow::Borrowed(value)),
+            })
             .chain(propel.map(|propel| (known::PROPEL, Cow::Owned(propel.into()))))
+            .chain(bases.map(|bases| (known::BASE, Cow::Owned(bases))))
+    }
+
+    fn with_own(&self, transforms: &Value) -> Value {
+        let active =
+            self.props.get(known::ACTIVE_ROTATION).and_then(|it| fields::rotation(it).ok());
+        let unplanted = self.orientation() * active.unwrap_or_default().inverse();
+        self.outside.show(transforms, self.pos(), unplanted)
+    }
+
+    fn bases(&self) -> Option<Value> {
+        let modified = self.shown.changed_since(&self.props);
+        let base =
+            |name: &str| self.props.get(name).or_else(|| self.entity_type.prop(name)).cloned();
+        let bases = modified.iter().map(|name| (&**name, base(name).unwrap_or_default()));
+        (!modified.is_empty()).then(|| Value::map(bases))
     }
 }

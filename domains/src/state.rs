@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::domain::physical::Spaces;
+use crate::domain::physical::{Scenes, Spaces};
 use crate::id::IdPool;
 use crate::props::Names;
 use crate::queue::Queue;
@@ -23,12 +23,18 @@ pub struct State {
     pub(crate) records: Records,
     pub(crate) ids: IdPool,
     pub(crate) names: Names,
-    // The rest is derived from the above, and follows it at each commit.
+    /// Derived from the tree, and follows each write.
+    pub(crate) scenes: Scenes,
+    // The rest is derived too, and follows each commit.
     pub(crate) views: Views,
     pub(crate) spaces: Spaces,
     /// The holders of domains that name rulesets.
     pub(crate) governed: BTreeMap<EntityId, Slot>,
     pub(crate) spawn_points: BTreeMap<EntityId, Slot>,
+    /// The holders of physical domains that are open to view.
+    pub(crate) decks: BTreeMap<EntityId, Slot>,
+    /// The open containers, and the entities that have a task or a trade.
+    pub(crate) tied: BTreeMap<EntityId, Slot>,
 }
 
 impl State {
@@ -43,10 +49,13 @@ impl State {
             records: Records::new(),
             ids: IdPool::default(),
             names: Names::default(),
+            scenes: Scenes::default(),
             views: Views::default(),
             spaces: Spaces::default(),
             governed: BTreeMap::new(),
             spawn_points: BTreeMap::new(),
+            decks: BTreeMap::new(),
+            tied: BTreeMap::new(),
         }
     }
 

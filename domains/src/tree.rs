@@ -61,14 +61,21 @@ pub(crate) struct Motion {
     pub(crate) gait: Gait,
 }
 
-/// The part of `Motion` that only walkers use.
+/// The part of `Motion` that only walkers, rigid bodies and projectiles use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Gait {
     pub(crate) velocity: Vec3,
     pub(crate) propel: Vec3,
     pub(crate) ground_normal: Vec3,
+    /// A walker stands on something, or a rigid body sleeps.
     pub(crate) grounded: bool,
     pub(crate) jump_buffer: u8,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) spin: Vec3,
+}
+
+fn is_zero(vector: &Vec3) -> bool {
+    *vector == Vec3::ZERO
 }
 
 impl Gait {
@@ -86,7 +93,8 @@ impl Motion {
     /// Refuses what no write or step gives, in the motion of `id` as it was decoded.
     pub(crate) fn check(&self, id: EntityId) -> Result<(), Error> {
         let Self { pos, orientation, gait } = self;
-        let vectors = [pos.unwrap_or_default(), gait.velocity, gait.propel, gait.ground_normal];
+        let vectors =
+            [pos.unwrap_or_default(), gait.velocity, gait.propel, gait.ground_normal, gait.spin];
         let in_range = |vector: &Vec3| vector.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
         if orientation.is_normalized() && vectors.iter().all(in_range) {
             return Ok(());
@@ -111,6 +119,7 @@ impl Motion {
             ground_normal: state.ground_normal,
             grounded: state.grounded,
             jump_buffer: state.jump_buffer,
+            spin: Vec3::ZERO,
         };
         Self { pos: Some(state.pos), orientation: self.orientation, gait }
     }
@@ -125,6 +134,8 @@ impl Motion {
 struct Details {
     entity_type: Arc<EntityType>,
     props: Props,
+    /// `props` with modifiers applied. They share their entries if none applies.
+    shown: Props,
     #[expect(
         clippy::box_collection,
         reason = "most entities have no children; a box is a third the size"
@@ -137,6 +148,7 @@ struct Details {
 pub(crate) struct Image {
     pub(crate) parent: Option<Slot>,
     pub(crate) props: Props,
+    pub(crate) shown: Props,
     pub(crate) profile: Arc<Profile>,
     pub(crate) motion: Motion,
 }
@@ -184,6 +196,12 @@ impl Tree {
         &self.details[slot.index()].entity_type
     }
 
+    /// The properties that rules and clients read: its own, with modifiers applied.
+    pub(crate) fn shown(&self, slot: Slot) -> &Props {
+        &self.details[slot.index()].shown
+    }
+
+    /// The properties that are stored.
     pub(crate) fn props(&self, slot: Slot) -> &Props {
         &self.details[slot.index()].props
     }
@@ -199,6 +217,7 @@ impl Tree {
         Image {
             parent: node.parent,
             props: self.props(slot).clone(),
+            shown: self.shown(slot).clone(),
             profile: node.profile.clone(),
             motion: *self.motion(slot),
         }
@@ -208,7 +227,12 @@ impl Tree {
     pub(crate) fn insert(&mut self, id: EntityId, entity_type: Arc<EntityType>) -> Slot {
         let profile = entity_type.profile.clone();
         let node = Node { id, profile, parent: None, alive: true, has_children: false };
-        let details = Details { entity_type, props: Props::default(), children: None };
+        let details = Details {
+            entity_type,
+            props: Props::default(),
+            shown: Props::default(),
+            children: None,
+        };
         let slot = match self.free.pop() {
             Some(slot) => {
                 self.nodes[slot.index()] = node;
@@ -250,8 +274,15 @@ impl Tree {
         self.motions[slot.index()] = motion;
     }
 
-    pub(crate) fn set_props(&mut self, slot: Slot, props: Props, profile: Arc<Profile>) {
-        self.details[slot.index()].props = props;
+    pub(crate) fn set_props(
+        &mut self,
+        slot: Slot,
+        props: Props,
+        shown: Props,
+        profile: Arc<Profile>,
+    ) {
+        let details = &mut self.details[slot.index()];
+        (details.props, details.shown) = (props, shown);
         self.nodes[slot.index()].profile = profile;
     }
 
@@ -269,14 +300,14 @@ impl Tree {
             self.living += 1;
         }
         self.set_parent(slot, image.parent);
-        self.set_props(slot, image.props, image.profile);
+        self.set_props(slot, image.props, image.shown, image.profile);
         self.set_motion(slot, image.motion);
     }
 
     pub(crate) fn free(&mut self, slot: Slot) {
         debug_assert!(!self.node(slot).alive);
         let profile = self.entity_type(slot).profile.clone();
-        self.set_props(slot, Props::default(), profile);
+        self.set_props(slot, Props::default(), Props::default(), profile);
         self.slots.remove(&self.nodes[slot.index()].id);
         self.free.push(slot);
     }

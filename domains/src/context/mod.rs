@@ -1,5 +1,7 @@
 //! The one write path: what a handler, a hook or a system is given.
 
+mod impetus;
+mod outfit;
 mod place;
 mod props;
 mod spawn;

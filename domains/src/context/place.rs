@@ -2,98 +2,99 @@
 
 use demesne_physics::{Quat, Vec3};
 
-use crate::domain::physical::{Site, seated};
+use crate::domain::physical::{Pick, Site, Wish};
+use crate::things::check_capacity;
 use crate::tree::{Motion, Slot};
 use crate::{Context, Destination, Entity, Error, Event, limits};
 
 impl Context<'_> {
-    pub(crate) fn relocate(&mut self, slot: Slot, to: Destination) -> Result<(), Error> {
-        if slot == self.root {
-            return Err(Error::invalid("the root cannot be moved"));
-        }
+    /// Returns what the entity has become: itself, a part of it, or the stack that it joined.
+    pub(crate) fn relocate(&mut self, slot: Slot, to: Destination) -> Result<Slot, Error> {
         let entity = self.at(slot);
-        let parent = match to.parent {
-            Some(id) => self.entity(id)?,
-            None => entity.parent().expect("a new entity is given a parent"),
+        let Some(from) = entity.parent() else {
+            return Err(Error::invalid("the root cannot be moved"));
         };
-        let same_parent = entity.parent() == Some(parent);
-        if !same_parent {
-            check_parent(entity, parent)?;
-        }
-        to.pos.map_or(Ok(()), |pos| check_pos(parent, pos))?;
+        let parent = to.parent.map_or(Ok(from), |id| self.entity(id))?;
+        let stays = parent == from;
+        check_destination(entity, parent, to.pos)?;
         // Something that comes out of a bag lands where the bag's carrier stands.
-        let beside = |body: &Entity<'_>| body.parent().is_none_or(|above| above == parent);
-        let pos = to
-            .pos
-            .or_else(|| std::iter::once(entity).chain(entity.ancestors()).find(beside)?.pos());
+        let beside = |body: &Entity<'_>| body.parent() == Some(parent);
+        let lineage = || std::iter::once(entity).chain(entity.ancestors());
+        let (pos, parent) = (to.pos.or_else(|| lineage().find(beside)?.pos()), parent.slot);
 
-        if same_parent {
-            self.put(slot, pos, to.orientation);
-            return Ok(());
+        let part = to.amount.map_or(Ok(slot), |amount| self.split(slot, amount))?;
+        if stays && part == slot {
+            let (before, stay) = (self.tree.image(slot), Wish::of(self.at(slot)));
+            let orientation = to.orientation.unwrap_or(stay.orientation);
+            let pick = if to.pos.is_some() { Pick::Anew } else { Pick::Keep };
+            self.settle(slot, &before, Wish { pos, orientation, pick, ..stay })?;
+            return if to.parent.is_some() { self.merge(slot) } else { Ok(slot) };
         }
-        self.reparent(slot, parent.slot)?;
-        self.put(slot, pos, to.orientation);
-        self.admit(slot)
+        self.transfer(part, parent, pos, to.orientation)?;
+        if stays { self.admit(part).map(|()| part) } else { self.take_in(part) }
     }
 
-    /// Changes the parent, with no check. `put` must follow.
-    pub(super) fn reparent(&mut self, slot: Slot, parent: Slot) -> Result<(), Error> {
+    /// Gives an entity another parent, or its first, and a place there. It checks nothing.
+    pub(crate) fn transfer(
+        &mut self,
+        slot: Slot,
+        parent: Slot,
+        pos: Option<Vec3>,
+        orientation: Option<Quat>,
+    ) -> Result<(), Error> {
+        let before = self.tree.image(slot);
         self.unequip(slot)?;
+        self.close(slot, |_| true)?;
         self.touch(slot);
         let entity = self.at(slot);
-        if let Some(from) = entity.parent() {
-            let event = Event::Reparented {
-                entity: entity.id(),
-                from: from.id(),
-                to: self.at(parent).id(),
-            };
-            let left =
-                Motion { pos: None, gait: entity.motion().gait.stilled(), ..*entity.motion() };
-            self.log.events.push(event);
-            self.state.tree.set_motion(slot, left);
-        }
+        let is_named = entity.parent().is_none() && entity.planted_on().is_some();
+        let wish = Wish {
+            pos,
+            orientation: orientation.unwrap_or(entity.orientation()),
+            pick: if is_named { Pick::Named } else { Pick::Anew },
+            carried: false,
+        };
+        let left = Motion { pos: None, gait: entity.motion().gait.stilled(), ..*entity.motion() };
+        let to = self.at(parent).id();
+        let event =
+            entity.parent().map(|it| Event::Reparented { entity: entity.id(), from: it.id(), to });
+        self.log.events.extend(event);
+        self.state.tree.set_motion(slot, left);
         self.state.tree.set_parent(slot, Some(parent));
         self.unsettle(slot);
-        Ok(())
+        self.settle(slot, &before, wish)
     }
 
-    /// Puts an entity as near to `wish` as its parent and its mode allow.
-    pub(super) fn put(&mut self, slot: Slot, wish: Option<Vec3>, orientation: Option<Quat>) {
-        let entity = self.at(slot);
-        let before = *entity.motion();
-        let pos = seated(entity, wish);
-        let undisturbed = pos == before.pos && entity.profile().mover.is_some();
-        let motion = Motion {
-            pos,
-            orientation: orientation.map_or(before.orientation, unit),
-            gait: if undisturbed { before.gait } else { before.gait.stilled() },
-        };
-        if motion != before {
-            self.touch(slot);
-            self.state.tree.set_motion(slot, motion);
-            self.unsettle(slot);
+    /// Has a new arrival join a stack, or else asks whether it may stay. Returns what it has become.
+    pub(super) fn take_in(&mut self, slot: Slot) -> Result<Slot, Error> {
+        match self.merge(slot)? {
+            alone if alone == slot => self.admit(slot).map(|()| slot),
+            stack => Ok(stack),
         }
     }
 
-    /// Asks the domain of its new parent whether an entity may stay.
+    /// Asks its new parent, and that one's domain, whether an entity may stay.
     pub(super) fn admit(&self, slot: Slot) -> Result<(), Error> {
         let child = self.at(slot);
         let Some(holder) = child.parent() else { return Ok(()) };
+        check_capacity(holder)?;
         holder.domain().map_or(Ok(()), |domain| domain.admits(holder, child))
     }
 }
 
-/// A rotation that is one already is kept to the bit, so that it reads back as it was sent.
-fn unit(orientation: Quat) -> Quat {
-    if (orientation.length_squared() - 1.0).abs() < 1e-6 {
-        orientation
-    } else {
-        orientation.normalize()
+pub(crate) fn check_destination(
+    entity: Entity<'_>,
+    parent: Entity<'_>,
+    pos: Option<Vec3>,
+) -> Result<(), Error> {
+    if entity.parent() != Some(parent) {
+        check_parent(entity, parent)?;
     }
+    pos.map_or(Ok(()), |pos| check_pos(parent, pos))
 }
 
 fn check_parent(entity: Entity<'_>, parent: Entity<'_>) -> Result<(), Error> {
-    if parent == entity || parent.ancestors().any(|ancestor| ancestor == entity) {
+    if parent == entity || parent.is_inside(entity) {
         let (id, to) = (entity.id(), parent.id());
         let place =
             if id == to { "itself".to_owned() } else { format!("{to}, which is inside it") };

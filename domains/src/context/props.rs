@@ -1,30 +1,52 @@
-//! The built-in handlers of Set and Wield.
+//! The built-in handler of Set, and what follows from a change in an entity's properties.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use demesne_physics::quantise;
-
-use crate::props::{Profile, Props, known};
+use super::impetus::Impetus;
+use crate::domain::physical::{Pick, Site, Wish, active_rotation};
+use crate::props::{Mode, Own, Profile, Props, known};
 use crate::rules::DomainIndex;
-use crate::tree::Slot;
-use crate::{Context, EntityId, EntityType, Error, Event, Patch, Rules, Value, index, limits};
+use crate::things::modifiers;
+use crate::tree::{Image, Slot};
+use crate::{Context, Destination, EntityType, Error, Patch, Rules, Value, index};
 
 impl Context<'_> {
-    pub(crate) fn patch(&mut self, slot: Slot, patch: Patch) -> Result<(), Error> {
+    pub(crate) fn patch(&mut self, slot: Slot, mut patch: Patch) -> Result<(), Error> {
+        let own = Own::take_from(&mut patch)?;
+        let impetus = Impetus::take_from(&mut patch, &self.rules)?;
+        self.merge_props(slot, patch)?;
+        if own != Own::default() {
+            self.relocate(slot, self.own_destination(slot, own))?;
+        }
+        self.impel(slot, impetus)
+    }
+
+    /// Applies a patch that has no own pose and no impetus in it.
+    pub(super) fn merge_props(&mut self, slot: Slot, patch: Patch) -> Result<(), Error> {
         let mut changes = Vec::with_capacity(patch.len());
         for (name, value) in patch {
             known::check_writable(&name)?;
-            let merged = value.merged_over(self.at(slot).prop(&name));
+            let merged = value.merged_over(self.at(slot).base_prop(&name));
             let value = merged.map(|value| known::check(&self.rules.catalogue, &name, value));
-            let value = value.transpose()?;
-            if name == known::PROPEL {
-                self.set_propel(slot, value.as_ref());
-            } else {
-                changes.push((name, value));
-            }
+            let value = match value.transpose()? {
+                Some(effects) if name == known::EFFECTS => self.time_effects(slot, effects)?,
+                value => value,
+            };
+            // Whoever names a mode for a floating thing means it to last.
+            changes.extend((name == known::MODE).then(|| (known::AFLOAT.to_owned(), None)));
+            changes.push((name, value));
         }
         self.write_props(slot, changes)
+    }
+
+    /// The final pose that an entity has with this `own` entry in its transforms.
+    pub(super) fn own_destination(&self, slot: Slot, own: Own) -> Destination {
+        let (outside, active) = (self.at(slot).profile().outside, active_rotation(self.at(slot)));
+        Destination {
+            pos: own.translate.map(|own| own + outside.translate),
+            orientation: own.rotate.map(|own| own * outside.rotate * active),
+            ..Destination::default()
+        }
     }
 
     /// Writes values that have been checked, or that only the core may write. `None` removes.
@@ -33,112 +55,114 @@ impl Context<'_> {
         slot: Slot,
         changes: impl IntoIterator<Item = (impl AsRef<str>, Option<Value>)>,
     ) -> Result<(), Error> {
+        let Some(before) = self.store_props(slot, changes)? else { return Ok(()) };
+        let entity = self.at(slot);
+        let differs = |name| entity.stored().get(name) != before.props.get(name);
+        let is_altered = !Arc::ptr_eq(&before.profile, &entity.node().profile);
+        let wearer = entity.parent().filter(|_| differs(known::MODIFIERS) || before.profile.inert);
+        let (wearer, is_replanted) = (wearer.map(|it| it.slot), differs(known::PLANTED_ON));
+        // A new entity is seated when it gets its parent.
+        if (is_altered || is_replanted) && (before.parent.is_some() || slot == self.root) {
+            self.follow_profile(slot, &before, is_replanted)?;
+        } else if is_altered {
+            self.state.scenes.sync(&self.state.tree, slot);
+        }
+        wearer.map_or(Ok(()), |wearer| self.write_props(wearer, None::<(&str, _)>))
+    }
+
+    /// Writes the core's notes on an entity, with no side effect.
+    pub(crate) fn mark(
+        &mut self,
+        slot: Slot,
+        marks: impl IntoIterator<Item = (&'static str, Option<Value>), IntoIter: ExactSizeIterator>,
+    ) -> Result<(), Error> {
+        let marks = marks.into_iter();
+        if marks.len() == 0 { Ok(()) } else { self.store_props(slot, marks).map(drop) }
+    }
+
+    /// Returns how the entity was before, if anything changed.
+    fn store_props(
+        &mut self,
+        slot: Slot,
+        changes: impl IntoIterator<Item = (impl AsRef<str>, Option<Value>)>,
+    ) -> Result<Option<Image>, Error> {
         let tree = &self.state.tree;
-        let (entity_type, before) = (tree.entity_type(slot), tree.props(slot));
-        let props = before.with(changes.into_iter().map(|(name, value)| {
+        let (entity_type, before) = (tree.entity_type(slot), tree.image(slot));
+        let props = before.props.with(changes.into_iter().map(|(name, value)| {
             let differs = value.filter(|value| entity_type.prop(name.as_ref()) != Some(value));
             (self.state.names.intern(name.as_ref()), differs)
         }));
-        let changed = props.changed_since(before);
-        if changed.is_empty() {
-            return Ok(());
+        let shown = modifiers::apply(tree, entity_type, &props);
+        let changed = shown.changed_since(&before.shown);
+        if changed.is_empty() && props == before.props {
+            return Ok(None);
         }
         props.check_size()?;
-        let old = tree.node(slot).profile.clone();
+        let old = before.profile.clone();
         let profile = if old.inert {
             // It may need several writes before all that is wrong with it is mended.
-            checked_profile_for(&self.rules, entity_type, &props).unwrap_or_else(|_| old.clone())
+            checked_profile_for(&self.rules, entity_type, &shown).unwrap_or(old)
         } else if changed.iter().any(|name| known::is_in_profile(name)) {
-            profile_for(&self.rules, entity_type, &props)?
+            profile_for(&self.rules, entity_type, &shown)?
         } else {
-            old.clone()
+            old
         };
         self.touch(slot);
-        self.state.tree.set_props(slot, props, profile.clone());
-        if Arc::ptr_eq(&old, &profile) { Ok(()) } else { self.follow_profile(slot, &old, &profile) }
+        self.state.tree.set_props(slot, props, shown, profile);
+        Ok(Some(before))
     }
 
-    pub(crate) fn wield(
+    /// The side effects of a new profile or support: the entity is seated again, and so are its
+    /// children if their domain has changed.
+    fn follow_profile(
         &mut self,
-        holder: Slot,
-        slot: &str,
-        item: Option<EntityId>,
+        slot: Slot,
+        before: &Image,
+        is_replanted: bool,
     ) -> Result<(), Error> {
-        let entity = self.at(holder);
-        let id = entity.id();
-        if entity.profile().domain != Some(DomainIndex::INVENTORY) {
-            return Err(Error::conflict(format!(
-                "entity {id} has no inventory, so it has no slots"
-            )));
-        }
-        if let Some(item) = item
-            && self.entity(item)?.parent() != Some(entity)
-        {
-            return Err(Error::conflict(format!("entity {item} is not in the inventory of {id}"))
-                .with_hint("move it there first"));
-        }
-        let slot = slot.to_lowercase();
-        if entity.equipped(&slot) == item {
-            return Ok(());
-        }
-        if let Some(item) = item {
-            self.unequip(self.entity(item)?.slot)?;
-        }
-        self.fill_slot(holder, slot, item)
-    }
-
-    /// Empties the slot of its parent that an item is in, if it is in one.
-    pub(super) fn unequip(&mut self, item: Slot) -> Result<(), Error> {
-        let item = self.at(item);
-        let Some(holder) = item.parent() else { return Ok(()) };
-        let filled = holder.outfit().find(|&(_, held)| held == item.id());
-        match filled {
-            Some((slot, _)) => self.fill_slot(holder.slot, slot.to_owned(), None),
-            None => Ok(()),
-        }
-    }
-
-    fn fill_slot(
-        &mut self,
-        holder: Slot,
-        slot: String,
-        item: Option<EntityId>,
-    ) -> Result<(), Error> {
-        let others = self.at(holder).outfit().filter(|&(name, _)| name != slot);
-        let outfit: BTreeMap<String, Value> = (others
-            .chain(item.map(|item| (slot.as_str(), item))))
-        .map(|(name, item)| (name.to_owned(), item.into()))
-        .collect();
-        if outfit.len() > limits::SLOTS {
-            return Err(Error::limit("the number of filled slots", limits::SLOTS, "slots"));
-        }
-        self.write_props(holder, [(known::OUTFIT, (!outfit.is_empty()).then(|| outfit.into()))])?;
-        self.log.events.push(Event::Wielded { holder: self.at(holder).id(), slot, item });
-        Ok(())
-    }
-
-    /// `propel` changes too often to be a stored property, so it lives with the motion.
-    fn set_propel(&mut self, slot: Slot, value: Option<&Value>) {
-        let mut motion = *self.tree.motion(slot);
-        motion.gait.propel =
-            quantise::round_propel(value.and_then(Value::as_vec3).unwrap_or_default());
-        self.touch(slot);
-        self.state.tree.set_motion(slot, motion);
-    }
-
-    /// The side effects of a new profile: the entity is seated again, and so are its children if
-    /// their domain has changed.
-    fn follow_profile(&mut self, slot: Slot, old: &Profile, new: &Profile) -> Result<(), Error> {
-        self.put(slot, self.tree.motion(slot).pos, None);
-        self.unsettle(slot);
-        if index::same_domain(old, new) {
-            return Ok(());
-        }
-        for child in self.tree.children(slot).collect::<Vec<_>>() {
-            if old.domain == Some(DomainIndex::INVENTORY) {
-                self.unequip(child)?;
+        let entity = self.at(slot);
+        let (old, new, mut wish) = (&*before.profile, entity.profile(), Wish::of(entity));
+        // An inert profile has no transforms, though the pose still holds them.
+        if old.outside != new.outside && !old.inert {
+            let (active, shift) =
+                (active_rotation(entity), new.outside.translate - old.outside.translate);
+            if old.outside.rotate != new.outside.rotate {
+                let own = wish.orientation * active.inverse() * old.outside.rotate.inverse();
+                wish.orientation = own * new.outside.rotate * active;
             }
-            self.put(child, self.tree.motion(child).pos, None);
+            wish.pos = wish.pos.map(|pos| pos + shift);
+            let bounds =
+                entity.parent().and_then(|parent| parent.bounds()).unwrap_or(Site::ANYWHERE);
+            let shifted = wish.pos.filter(|_| old.outside.translate != new.outside.translate);
+            shifted.map_or(Ok(()), |pos| Site::check_inside(bounds, pos))?;
+        }
+        match (old.mode, new.mode) {
+            (Mode::Planted, Mode::Planted) => {
+                wish.pos
+                    .iter_mut()
+                    .for_each(|pos| pos.y += new.planted_offset - old.planted_offset);
+            }
+            (_, Mode::Planted) if entity.planted_on().is_none() && !old.inert => {
+                wish.pick = Pick::Anew
+            }
+            _ => {}
+        }
+        if is_replanted {
+            wish.pick = Pick::Named;
+        }
+        let same_domain = index::same_domain(old, new);
+        self.unsettle(slot);
+        self.settle(slot, before, wish)?;
+        if same_domain {
+            return Ok(());
+        }
+        let children: Vec<Slot> = self.tree.children(slot).collect();
+        for &child in children.iter().filter(|_| old.domain == Some(DomainIndex::INVENTORY)) {
+            self.unequip(child)?;
+        }
+        // Those that have just come into a physical domain have no place in it until they are seated.
+        for child in children {
+            self.resettle(child)?;
             self.unsettle(child);
         }
         Ok(())

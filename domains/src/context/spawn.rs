@@ -1,27 +1,39 @@
 //! The built-in handlers of Create and Delete.
 
 use super::Undo;
-use crate::props::known;
+use super::impetus::Impetus;
+use super::place::check_destination;
+use crate::domain::physical::Stance;
+use crate::props::Own;
 use crate::tree::Slot;
-use crate::{Context, Destination, EntityId, Error, Event, Hook, NewEntity, Value, players};
+use crate::{Context, EntityId, Error, Event, Hook, NewEntity, Value, players};
 
 impl Context<'_> {
+    /// Returns the new entity, or the stack that it joined.
     pub(crate) fn create(&mut self, parent: EntityId, new: NewEntity) -> Result<EntityId, Error> {
         let entity_type = self.rules.entity_type(&new.type_name)?.clone();
         let parent_slot = self.entity(parent)?.slot;
         let id = self.fresh_id()?;
-        let slot = self.state.tree.insert(id, entity_type.clone());
+        let slot = self.state.tree.insert(id, entity_type);
         self.log.undo.push(Undo::Created(slot));
         self.log.events.push(Event::Created(id));
 
         // The properties come first, because they decide where it sits and whether it is admitted.
         let mut props = new.props;
-        if let Some(propel) = entity_type.prop(known::PROPEL) {
-            props.entry(known::PROPEL.to_owned()).or_insert_with(|| propel.clone());
+        let mut own = Own::take_from(&mut props)?;
+        let impetus = Impetus::take_from(&mut props, &self.rules)?;
+        self.merge_props(slot, props)?;
+        own.rotate.get_or_insert_default();
+        let to = self.own_destination(slot, own);
+        let pos = new.pos.or(to.pos);
+        check_destination(self.at(slot), self.at(parent_slot), pos)?;
+        self.transfer(slot, parent_slot, pos, new.orientation.or(to.orientation))?;
+        self.launch(slot, impetus)?;
+        if new.slot.is_some() || !new.contents.is_empty() {
+            self.admit(slot)?;
+        } else if let Some(stack) = Some(self.take_in(slot)?).filter(|&stack| stack != slot) {
+            return Ok(self.at(stack).id());
         }
-        self.patch(slot, props)?;
-        let to = Destination { parent: Some(parent), pos: new.pos, orientation: new.orientation };
-        self.relocate(slot, to)?;
         if let Some(name) = &new.slot {
             self.wield(parent_slot, name, Some(id))?;
         }
@@ -43,20 +55,28 @@ impl Context<'_> {
         let parent = entity.parent().expect("only the root has no parent").slot;
         let children: Vec<Slot> = self.tree.children(slot).collect();
         players::disown(&mut self.rebound(None), id)?;
-        for child in children {
-            self.reparent(child, parent)?;
-            self.put(child, pos, None);
-            self.admit(child)?;
+        for &child in &children {
+            self.transfer(child, parent, pos, None)?;
         }
-        self.unequip(slot)?;
-        self.touch(slot);
-        self.state.tree.kill(slot);
+        // First, so that its own room in an inventory is free.
+        self.remove(slot)?;
+        children.into_iter().try_for_each(|child| self.take_in(child).map(drop))?;
         self.log.events.push(Event::Deleted(id));
         Ok(())
     }
 
+    /// Takes a childless entity out of the world, and lets what is around it follow.
+    pub(crate) fn remove(&mut self, slot: Slot) -> Result<(), Error> {
+        self.unequip(slot)?;
+        let before = Stance::now(&self.tree, slot);
+        self.touch(slot);
+        self.state.tree.kill(slot);
+        self.spread(slot, before, false)?;
+        self.sense(slot)
+    }
+
     /// Passes over any id that an Attach brought in before its block was granted.
-    fn fresh_id(&mut self) -> Result<EntityId, Error> {
+    pub(crate) fn fresh_id(&mut self) -> Result<EntityId, Error> {
         loop {
             let id = self.state.ids.take()?;
             self.log.undo.push(Undo::IdTaken(id));

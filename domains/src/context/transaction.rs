@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::queue::{Job, JobKey};
 use crate::store::Changes;
 use crate::tree::{Image, Motion, Slot};
-use crate::{Context, EntityId, Error, Event, Record, State, index};
+use crate::{Context, EntityId, Error, Event, Record, Reshaped, State, index};
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -22,6 +22,7 @@ pub(crate) enum Undo {
     Written(Slot, Image),
     Steered(Slot, Motion),
     SightDoubted(Slot),
+    Reshaped(Reshaped),
     Job(JobKey, Option<Arc<Job>>),
     Record(String, Option<Record>),
 }
@@ -71,11 +72,15 @@ impl Undo {
             Self::IdTaken(id) => state.ids.put_back(id),
             Self::Created(slot) => {
                 state.tree.kill(slot);
+                state.scenes.sync(&state.tree, slot);
                 state.tree.free(slot);
             }
-            Self::Written(slot, image) => state.tree.restore(slot, image),
+            Self::Written(slot, image) => {
+                state.tree.restore(slot, image);
+                state.scenes.sync(&state.tree, slot);
+            }
             Self::Steered(slot, motion) => state.tree.set_motion(slot, motion),
-            Self::SightDoubted(_) => {}
+            Self::SightDoubted(_) | Self::Reshaped(_) => {}
             Self::Job(key, Some(job)) => drop(state.queue.insert(key, job)),
             Self::Job(key, None) => drop(state.queue.remove(&key)),
             Self::Record(key, Some(record)) => drop(state.records.insert(key, record)),
@@ -90,7 +95,7 @@ impl Log {
     pub(crate) fn commit(&mut self, state: &mut State, changes: &mut Changes) {
         state.views.unsettled.clear();
         let mut written: Vec<(Slot, Option<Image>)> = Vec::new();
-        let mut steered = Vec::new();
+        let (mut steered, reshaped) = (Vec::new(), changes.reshaped.len());
         for write in self.undo.drain(..) {
             match write {
                 Undo::IdTaken(_) => {}
@@ -107,6 +112,7 @@ impl Log {
                     steered.push(slot);
                 }
                 Undo::SightDoubted(slot) => index::doubt_sight(state, slot),
+                Undo::Reshaped(reshaped) => changes.reshaped.push(reshaped),
                 Undo::Job(key, before) => changes.note_job(key, before),
                 Undo::Record(key, before) => changes.note_record(key, before),
             }
@@ -114,7 +120,13 @@ impl Log {
         // The sort is stable, so each entity's first image is the one that stays.
         written.sort_by_key(|&(slot, _)| state.tree.node(slot).id);
         written.dedup_by_key(|&mut (slot, _)| slot);
-        index::follow(state, written.iter().map(|(slot, before)| (*slot, before.as_ref())));
-        steered.into_iter().for_each(|slot| state.spaces.wake(&state.tree, slot));
+        index::follow(state, &written, &mut changes.reshaped);
+        let State { tree, scenes, spaces, .. } = state;
+        steered.into_iter().for_each(|slot| spaces.wake(tree, scenes, slot));
+        for &Reshaped { holder, region } in &changes.reshaped[reshaped..] {
+            if let Some(holder) = tree.slot_of(holder) {
+                spaces.disturb(tree, scenes, holder, None, region);
+            }
+        }
     }
 }

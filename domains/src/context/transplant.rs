@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::place::check_destination;
 use super::{Undo, checked_profile_for};
+use crate::domain::physical::Stance;
 use crate::op::check_pose;
-use crate::props::check_name;
+use crate::props::{check_name, known};
 use crate::queue::Job;
 use crate::subtree::Branch;
 use crate::tree::Slot;
@@ -25,7 +27,10 @@ impl Context<'_> {
         let slot = self.entity(id)?.slot;
         self.unequip(slot)?;
         let mut ids = BTreeSet::new();
+        let before = Stance::now(&self.tree, slot);
         let top = self.cut(slot, &mut ids)?;
+        self.spread(slot, before, false)?;
+        self.sense(slot)?;
         let waiting = self.queue.iter().filter_map(|(&key, job)| match &**job {
             Job::Op { op, .. } if ids.contains(&op.to) => Some((key, op.clone())),
             _ => None,
@@ -45,21 +50,38 @@ impl Context<'_> {
         let id = top.id;
         // Its old place meant something only in its old domain.
         (top.motion.pos, top.motion.gait) = Default::default();
-        self.graft(top, Destination { parent: to.parent.or(Some(self.root().id())), ..to })?;
+        let mut grafted = Vec::new();
+        let slot = self.graft(top, None, &mut grafted)?;
+        let parent = to.parent.map_or(Ok(self.root()), |id| self.entity(id))?;
+        check_destination(self.at(slot), parent, to.pos)?;
+        let parent = parent.slot;
+        self.mark(slot, [(known::PLANTED_ON, None)])?;
+        self.transfer(slot, parent, to.pos, to.orientation)?;
+        // Only now that all are there, since each may wear or stand on another.
+        for slot in grafted {
+            self.write_props(slot, None::<(&str, _)>)?;
+            self.resettle(slot)?;
+            self.unsettle(slot);
+            self.admit(slot)?;
+        }
         ops.into_iter().try_for_each(|(ticks, op)| self.send_after(ticks, op))?;
         self.log.events.push(Event::Attached(id));
         Ok(id)
     }
 
     fn cut(&mut self, slot: Slot, ids: &mut BTreeSet<EntityId>) -> Result<Branch, Error> {
+        let is_inner = !ids.is_empty();
+        ids.insert(self.at(slot).id());
         let children: Vec<Slot> = self.tree.children(slot).collect();
         let children =
             children.into_iter().map(|child| self.cut(child, ids)).collect::<Result<_, _>>()?;
         let entity = self.at(slot).snapshot();
         let ownership = players::disown(self, entity.id)?;
-        ids.insert(entity.id);
         self.touch(slot);
         self.state.tree.kill(slot);
+        if is_inner {
+            self.state.scenes.sync(&self.state.tree, slot);
+        }
         let type_name = entity.entity_type.name().to_owned();
         Ok(Branch {
             id: entity.id,
@@ -71,7 +93,12 @@ impl Context<'_> {
         })
     }
 
-    fn graft(&mut self, branch: Branch, to: Destination) -> Result<(), Error> {
+    fn graft(
+        &mut self,
+        branch: Branch,
+        parent: Option<Slot>,
+        grafted: &mut Vec<Slot>,
+    ) -> Result<Slot, Error> {
         let Branch { id, type_name, mut props, motion, ownership, children } = branch;
         if self.tree.has_slot_for(id) {
             return Err(Error::new(
@@ -98,10 +125,15 @@ impl Context<'_> {
         props.intern_names(&mut self.state.names);
         let slot = self.state.tree.insert(id, entity_type);
         self.log.undo.push(Undo::Created(slot));
-        self.state.tree.set_props(slot, props, profile);
+        self.state.tree.set_props(slot, props.clone(), props, profile);
         self.state.tree.set_motion(slot, motion);
-        self.relocate(slot, to)?;
+        self.state.tree.set_parent(slot, parent);
+        self.state.scenes.sync(&self.state.tree, slot);
+        grafted.push(slot);
         ownership.map_or(Ok(()), |ownership| players::own(self, id, ownership))?;
-        children.into_iter().try_for_each(|child| self.graft(child, id.into()))
+        children
+            .into_iter()
+            .try_for_each(|child| self.graft(child, Some(slot), grafted).map(drop))?;
+        Ok(slot)
     }
 }

@@ -1,5 +1,6 @@
 //! Domains: the rules for who sees and reaches what an entity holds.
 
+pub(crate) mod container;
 pub(crate) mod inventory;
 pub(crate) mod physical;
 pub(crate) mod void;

@@ -1,61 +1,120 @@
 //! The properties that the core gives a meaning to, and the check on each when it is written.
 
-use demesne_physics::{MAX_COORDINATE, Shape, Vec3};
+use std::ops::RangeInclusive;
 
-use super::check_name;
+use demesne_physics::{MAX_COORDINATE, Vec3};
+
 use super::profile::GREATEST_RADIUS_M;
+use super::{Outside, check_name, fields, shapes, terrain_mod};
 use crate::rules::Catalogue;
-use crate::{Code, Error, Value};
+use crate::things::{modifiers, uses};
+use crate::{Error, Value, limits};
 
 pub(crate) const ACCOUNT: &str = "__account";
+pub(crate) const ACTIVE_ROTATION: &str = "active-rotation";
+pub(crate) const AFLOAT: &str = "__afloat";
+pub(crate) const AMOUNT: &str = "amount";
+pub(crate) const BASE: &str = "__base";
+pub(crate) const CAPACITY: &str = "capacity";
+pub(crate) const COOLDOWNS: &str = "_cooldowns";
+pub(crate) const EFFECTS: &str = "effects";
+pub(crate) const INSIDE: &str = "__inside";
+pub(crate) const LOCKED: &str = "locked";
+pub(crate) const MODE: &str = "mode";
+pub(crate) const MODIFIERS: &str = "modifiers";
+pub(crate) const OPENED_BY: &str = "__opened-by";
 pub(crate) const OUTFIT: &str = "outfit";
+pub(crate) const OWNER: &str = "owner";
 pub(crate) const PARKED: &str = "__parked";
+pub(crate) const PLANTED_ON: &str = "planted-on";
 pub(crate) const PROPEL: &str = "propel";
+pub(crate) const SPIN: &str = "spin";
+pub(crate) const SUBMERGED: &str = "submerged";
+pub(crate) const TASK: &str = "task";
+pub(crate) const TRADES: &str = "_trades";
+pub(crate) const TRANSFORMS: &str = "transforms";
+pub(crate) const VELOCITY: &str = "velocity";
 
 const FAR: f64 = MAX_COORDINATE as f64;
 
 /// In order of name. The flag says whether the property goes into an entity's `Profile`.
 const KNOWN: &[(&str, Expect, bool)] = &[
     (ACCOUNT, Expect::WrittenBy("logging in"), false),
+    (AFLOAT, Expect::WrittenBy("floating"), false),
+    (BASE, Expect::WrittenBy("setting the properties in it"), false),
+    (INSIDE, Expect::WrittenBy("entering and leaving triggers"), false),
+    (OPENED_BY, Expect::WrittenBy("the uses `open` and `close`"), false),
     (PARKED, Expect::WrittenBy("logging in and out"), true),
-    ("bbox", Expect::Bbox, true),
+    (COOLDOWNS, Expect::WrittenBy("uses"), false),
+    (TRADES, Expect::WrittenBy("trading"), false),
+    (ACTIVE_ROTATION, Expect::WrittenBy("`planted-rotation`"), false),
+    (AMOUNT, Expect::Count(1, limits::AMOUNT), false),
+    ("bbox", Expect::Form(|value| fields::bbox(value).map(drop)), true),
+    (CAPACITY, Expect::Count(0, u32::MAX as u64), false),
     ("domain", Expect::Domain, true),
+    (EFFECTS, Expect::Form(modifiers::check_effects), false),
+    ("entrance", Expect::POINT, false),
+    ("exit", Expect::POINT, false),
+    ("floats", Expect::Bool, true),
+    ("friction", Expect::Number(0.0, 10.0), true),
     ("gravity", Expect::Number(0.0, 1000.0), true),
-    ("hull", Expect::Hull, true),
-    ("mass", Expect::Number(0.0, 1e12), false),
+    ("hull", Expect::Form(|value| shapes::hull(value).map(drop)), true),
+    ("key", Expect::ANY, false),
+    ("launched-by", Expect::Entity, false),
+    ("lock", Expect::ANY, false),
+    (LOCKED, Expect::Bool, false),
+    ("mass", Expect::Number(0.0, 1e12), true),
     ("max-slope", Expect::Number(0.0, 1.55), true),
-    ("mode", Expect::Word(&["free", "fixed", "planted"]), true),
-    ("name", Expect::Text, false),
+    (MODE, Expect::Word(&["free", "fixed", "planted", "projectile"]), true),
+    ("model", Expect::TEXT, true),
+    (MODIFIERS, Expect::Form(modifiers::check), false),
+    ("name", Expect::TEXT, false),
+    ("open-to-view", Expect::Bool, true),
     (OUTFIT, Expect::WrittenBy("the Wield op (`world-admin equip`)"), false),
+    (OWNER, Expect::Entity, false),
+    ("parts", Expect::Form(|value| shapes::parts(value).map(drop)), true),
     ("perceptive", Expect::Bool, true),
     ("planted-offset", Expect::Number(-FAR, FAR), true),
+    (PLANTED_ON, Expect::Entity, false),
+    ("planted-rotation", Expect::Form(|value| fields::rotation(value).map(drop)), true),
     ("planted-scaled-offset", Expect::Number(-1000.0, 1000.0), true),
     ("portable", Expect::Bool, false),
-    (PROPEL, Expect::Vector, false),
+    (PROPEL, Expect::POINT, false),
     ("reach", Expect::Number(0.0, 1000.0), false),
+    ("restitution", Expect::Number(0.0, 1.0), true),
     ("rulesets", Expect::Rulesets, true),
-    ("shape", Expect::Word(&["box", "ball", "capsule", "cylinder", "hull"]), true),
+    ("shape", Expect::Word(shapes::ALL), true),
+    ("shove-mass", Expect::Number(0.0, 1e12), true),
     ("solid", Expect::Bool, true),
     ("spawn-point", Expect::Bool, true),
+    ("speed-flight", Expect::Number(0.0, 100.0), true),
     ("speed-ground", Expect::Number(0.0, 100.0), true),
     ("speed-jump", Expect::Number(0.0, 100.0), true),
+    ("speed-water", Expect::Number(0.0, 100.0), true),
+    (SPIN, Expect::Form(check_speed), false),
     ("step-height", Expect::Number(0.0, 100.0), true),
+    (SUBMERGED, Expect::WrittenBy("going into water and out of it"), false),
     ("talk-range", Expect::Number(0.0, 1e6), false),
+    (TASK, Expect::WrittenBy("a use that has a duration"), false),
     ("terrain", Expect::Terrain, true),
+    ("terrain-mod", Expect::Form(|value| terrain_mod::read(value).map(drop)), true),
+    (TRANSFORMS, Expect::Form(|value| Outside::of(value, Vec3::ONE).map(drop)), true),
+    ("trigger", Expect::Bool, true),
+    ("uses", Expect::Form(uses::check), false),
+    (VELOCITY, Expect::Form(check_speed), false),
     ("vis-dist", Expect::Number(0.0, GREATEST_RADIUS_M as f64), true),
     ("visibility", Expect::Word(&["public", "protected", "private"]), true),
-    ("water-body", Expect::Bool, false),
+    ("water-body", Expect::Bool, true),
 ];
 
 #[derive(Clone, Copy)]
 enum Expect {
     Bool,
-    Text,
     Number(f64, f64),
+    Count(u64, u64),
     Word(&'static [&'static str]),
-    Vector,
-    Bbox,
-    Hull,
+    Entity,
+    Form(fn(&Value) -> Result<(), Error>),
     Domain,
     Terrain,
     Rulesets,
@@ -69,6 +128,25 @@ pub fn known_properties() -> impl Iterator<Item = &'static str> {
 
 pub(crate) fn is_in_profile(name: &str) -> bool {
     find(name).is_some_and(|&(.., in_profile)| in_profile)
+}
+
+/// Whether it is the core's note of where an entity is or what it is doing, rather than of what it is.
+pub(crate) fn is_mark(name: &str) -> bool {
+    name == PLANTED_ON || matches!(find(name), Some((_, Expect::WrittenBy(_), _)))
+}
+
+/// Whether it changes too often to be stored as a property, and so lives with the motion.
+pub(crate) fn is_motion(name: &str) -> bool {
+    [PROPEL, VELOCITY, SPIN].contains(&name)
+}
+
+/// The range that modifiers must keep a property in; `None` if it is not theirs to change.
+pub(crate) fn modifiable_range(name: &str) -> Option<RangeInclusive<f64>> {
+    match find(name) {
+        Some(&(_, Expect::Number(low, high), _)) => Some(low..=high),
+        Some(_) => None,
+        None => Some(f64::MIN..=f64::MAX),
+    }
 }
 
 /// Refuses a write, or a removal, of a property that only the core may write.
@@ -86,7 +164,7 @@ pub(crate) fn check_writable(name: &str) -> Result<(), Error> {
 pub(crate) fn check(catalogue: &Catalogue, name: &str, value: Value) -> Result<Value, Error> {
     check_writable(name)?;
     let checked = value.measure().and_then(|_| match find(name) {
-        Some(&(_, expect, _)) => expect.check(catalogue, name, value),
+        Some(&(_, expect, _)) => Ok(expect.check(catalogue, name, &value)?.unwrap_or(value)),
         None => Ok(value),
     });
     let checked = checked.and_then(|value| {
@@ -99,8 +177,7 @@ pub(crate) fn check(catalogue: &Catalogue, name: &str, value: Value) -> Result<V
 /// Checks what the core will read of a property that no write has checked under these rules.
 pub(crate) fn check_stored(catalogue: &Catalogue, name: &str, value: &Value) -> Result<(), Error> {
     let Some(&(_, expect, _)) = find(name) else { return Ok(()) };
-    let checked = expect.check(catalogue, name, value.clone());
-    checked.map(drop).map_err(|error| error.about_property(name))
+    expect.check(catalogue, name, value).map(drop).map_err(|error| error.about_property(name))
 }
 
 fn find(name: &str) -> Option<&'static (&'static str, Expect, bool)> {
@@ -108,90 +185,53 @@ fn find(name: &str) -> Option<&'static (&'static str, Expect, bool)> {
 }
 
 impl Expect {
-    fn check(self, catalogue: &Catalogue, name: &str, value: Value) -> Result<Value, Error> {
-        let expected =
-            |what: &str| Error::invalid(format!("expected {what}, not {}", value.kind()));
-        let text = || value.as_str().ok_or_else(|| expected("a string"));
-        match self {
-            Self::Bool => drop(value.as_bool().ok_or_else(|| expected("true or false"))?),
-            Self::Text => drop(text()?),
-            Self::Number(low, high) => {
-                let number = value.as_number().ok_or_else(|| expected("a number"))?;
-                if !(low..=high).contains(&number) {
-                    return Err(Error::invalid(format!("{number:?} is not from {low} to {high}")));
-                }
+    const ANY: Self = Self::Form(|_| Ok(()));
+    const POINT: Self = Self::Form(|value| fields::point(value).map(drop));
+    const TEXT: Self = Self::Form(|value| fields::text(value).map(drop));
+
+    /// Returns the usual form of a value that may be written in several.
+    fn check(
+        self,
+        catalogue: &Catalogue,
+        name: &str,
+        value: &Value,
+    ) -> Result<Option<Value>, Error> {
+        Ok(Some(match self {
+            Self::Bool if value.as_bool().is_none() => {
+                return Err(fields::expected("true or false", value));
             }
-            Self::Vector => drop(point(&value)?),
-            Self::Bbox => check_bbox(&value)?,
-            Self::Hull => drop(hull(&value)?),
-            Self::Word(words) => return choose(name, text()?, words.iter().copied()),
-            Self::Domain => return choose(name, text()?, catalogue.domain_names().chain(["none"])),
-            Self::Terrain => return choose(name, text()?, catalogue.terrain_names()),
-            Self::Rulesets => {
-                let items = value.as_list().ok_or_else(|| expected("a list of names"))?;
-                return check_rulesets(catalogue, items);
+            Self::Bool | Self::WrittenBy(_) => return Ok(None),
+            Self::Number(low, high) => return fields::number(value, low..=high).map(|_| None),
+            Self::Form(check) => return check(value).map(|()| None),
+            Self::Count(low, high) => Value::Int(fields::count(value, low..=high)? as i64),
+            Self::Entity => fields::entity(value)?.into(),
+            Self::Word(words) => fields::word(name, value, words.iter().copied())?.into(),
+            Self::Domain => {
+                fields::word(name, value, catalogue.domain_names().chain(["none"]))?.into()
             }
-            Self::WrittenBy(_) => {}
-        }
-        Ok(value)
+            Self::Terrain => fields::word(name, value, catalogue.terrain_names())?.into(),
+            Self::Rulesets => check_rulesets(catalogue, value)?,
+        }))
     }
 }
 
-fn choose<'a>(
-    what: &str,
-    word: &str,
-    choices: impl Iterator<Item = &'a str> + Clone,
-) -> Result<Value, Error> {
-    let found = choices.clone().find(|choice| choice.eq_ignore_ascii_case(word.trim()));
-    found.map(Value::from).ok_or_else(|| Error::unknown(Code::Invalid, what, word, choices))
-}
-
-fn check_rulesets(catalogue: &Catalogue, items: &[Value]) -> Result<Value, Error> {
+fn check_rulesets(catalogue: &Catalogue, value: &Value) -> Result<Value, Error> {
     let mut names = Vec::new();
-    for item in items {
-        let word = item.as_str().ok_or_else(|| Error::invalid("expected a list of names"))?;
-        let name = choose("ruleset", word, catalogue.rulesets().map(|ruleset| ruleset.name()))?;
-        if names.contains(&name) {
-            return Err(Error::invalid(format!("the ruleset {word:?} is named twice")));
+    for item in value.as_list().ok_or_else(|| fields::expected("a list of names", value))? {
+        let name = fields::word("ruleset", item, catalogue.rulesets().map(|known| known.name()))?;
+        if names.contains(&name.into()) {
+            return Err(Error::invalid(format!("the ruleset {name:?} is named twice")));
         }
-        names.push(name);
+        names.push(name.into());
     }
     Ok(Value::List(names))
 }
 
-fn point(value: &Value) -> Result<Vec3, Error> {
-    let point =
-        value.as_vec3().ok_or_else(|| Error::invalid("expected three numbers, [x, y, z]"))?;
-    within_range(point)
-}
-
-fn within_range(point: Vec3) -> Result<Vec3, Error> {
-    if point.abs().max_element() > MAX_COORDINATE {
-        return Err(Error::invalid(format!("each number must be within ±{MAX_COORDINATE}")));
+fn check_speed(value: &Value) -> Result<(), Error> {
+    if fields::point(value)?.length() > limits::SPEED as f32 {
+        return Err(Error::limit("its length", limits::SPEED, "a second"));
     }
-    Ok(point)
-}
-
-fn check_bbox(value: &Value) -> Result<(), Error> {
-    const ORDER: &str = "[min x, min y, min z, max x, max y, max z]";
-    let bbox =
-        value.as_aabb().ok_or_else(|| Error::invalid(format!("expected six numbers, {ORDER}")))?;
-    within_range(bbox.min)?;
-    within_range(bbox.max)?;
-    match (0..3).find(|&axis| bbox.min[axis] > bbox.max[axis]) {
-        Some(axis) => {
-            let axis = ["x", "y", "z"][axis];
-            Err(Error::invalid(format!("min {axis} is above max {axis}"))
-                .with_hint(format!("the order is {ORDER}")))
-        }
-        None => Ok(()),
-    }
-}
-
-pub(super) fn hull(value: &Value) -> Result<Shape, Error> {
-    let items = value.as_list().ok_or_else(|| Error::invalid("expected a list of points"))?;
-    let points: Vec<Vec3> = items.iter().map(point).collect::<Result<_, _>>()?;
-    Shape::hull(&points).map_err(|error| Error::invalid(error.to_string()))
+    Ok(())
 }
 
 #[cfg(test)]

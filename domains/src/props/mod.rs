@@ -1,7 +1,11 @@
 //! Properties: their names, their privacy, and the sparse set that an entity or a type holds.
 
+pub(crate) mod fields;
 pub(crate) mod known;
 mod profile;
+mod shapes;
+mod terrain_mod;
+mod transforms;
 mod value;
 
 use std::collections::BTreeSet;
@@ -10,7 +14,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use known::known_properties;
-pub(crate) use profile::{Mode, Profile, Visibility};
+pub(crate) use profile::{Mode, Profile, TALK_RANGE_M, Visibility, default_number};
+pub(crate) use transforms::{Outside, Own};
 pub use value::Value;
 
 use crate::error::Quoted;
@@ -106,7 +111,7 @@ impl Props {
 
     /// The names, in order, whose value differs from that in `before`.
     pub(crate) fn changed_since(&self, before: &Self) -> Vec<Name> {
-        if std::ptr::eq(self.entries(), before.entries()) {
+        if self.is(before) {
             return Vec::new();
         }
         let written = self.iter().filter(|(name, value)| before.get(name) != Some(value));
@@ -116,9 +121,15 @@ impl Props {
         names
     }
 
+    /// Whether the two share their entries, and so cannot differ.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.entries(), other.entries())
+    }
+
     pub(crate) fn check_size(&self) -> Result<(), Error> {
-        // The mark of parking is free, so that no character is too full to leave.
-        let counted = || self.iter().filter(|(name, _)| &***name != known::PARKED);
+        // The core's marks are free, so that nothing is too full to leave, float or be seated.
+        let is_free = |name: &str| name == known::MODE || known::is_mark(name);
+        let counted = || self.iter().filter(|(name, _)| !is_free(name));
         if counted().count() > limits::PROPS {
             return Err(Error::limit("the number of properties", limits::PROPS, "properties"));
         }

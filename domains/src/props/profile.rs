@@ -1,9 +1,10 @@
 //! What the known properties of an entity add up to, worked out once for each write.
 
-use demesne_physics::{Aabb, Body, MoverSettings, Shape, Vec3};
+use demesne_physics::{Aabb, Body, BodySettings, GroundMod, MoverSettings, Quat, Shape, Vec3};
 use smallvec::SmallVec;
 
-use super::known::{self, PARKED};
+use super::known::{MODE, PARKED, TRANSFORMS};
+use super::{Outside, fields, shapes, terrain_mod};
 use crate::domain::physical::Site;
 use crate::rules::{Catalogue, DomainIndex, RulesetIndex};
 use crate::{Code, Error, Value};
@@ -14,6 +15,8 @@ const LEAST_RADIUS_M: f32 = 10.0;
 /// The most that the broadphase takes, and far more than any two places are apart.
 pub(super) const GREATEST_RADIUS_M: f32 = 1e6;
 const POINT_RADIUS_M: f32 = 25.0;
+const SHOVE_MASS_KG: f32 = 100.0;
+pub(crate) const TALK_RANGE_M: f32 = 30.0;
 
 /// The body of a walker that has no bbox.
 const SPECK: Aabb = Aabb { min: Vec3::new(-0.05, 0.0, -0.05), max: Vec3::new(0.05, 0.1, 0.05) };
@@ -24,6 +27,7 @@ pub(crate) enum Mode {
     Free,
     Fixed,
     Planted,
+    Projectile,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,15 +51,29 @@ pub(crate) struct Profile {
     pub(crate) inert: bool,
     /// One of `rulesets` narrows sight.
     pub(crate) narrows_sight: bool,
+    /// Those outside its physical domain may see in.
+    pub(crate) open_to_view: bool,
+    /// It has a shape, and others collide with that.
     pub(crate) solid: bool,
+    pub(crate) water: bool,
+    pub(crate) trigger: bool,
+    pub(crate) floats: Option<bool>,
     pub(crate) spawn_point: bool,
     pub(crate) mode: Mode,
     /// How far above its support a planted entity's origin is, both offsets together.
     pub(crate) planted_offset: f32,
+    pub(crate) planted_rotation: Option<Quat>,
+    /// Present while it is planted.
+    pub(crate) terrain_mod: Option<Box<GroundMod>>,
+    pub(crate) outside: Outside,
+    pub(crate) gravity: f32,
+    pub(crate) shove_mass: f32,
     pub(crate) bbox: Option<Aabb>,
     pub(crate) shape: Option<Shape>,
     /// Present for a walker.
     pub(crate) mover: Option<MoverSettings>,
+    /// Present for a rigid body.
+    pub(crate) body: Option<BodySettings>,
     /// Present for the holder of a physical domain.
     pub(crate) site: Option<Box<Site>>,
     pub(crate) rulesets: SmallVec<[RulesetIndex; 4]>,
@@ -71,27 +89,42 @@ impl Profile {
         let word = |name| prop(name).and_then(Value::as_str);
         let number = |name| prop(name).and_then(Value::as_number).map(|number| number as f32);
 
-        let declared_bbox = prop("bbox").and_then(Value::as_aabb);
-        let shape = shape(word("shape"), declared_bbox, prop("hull"))?;
-        let bbox = declared_bbox.or_else(|| shape.as_ref().map(Shape::bounds));
-        let height = bbox.map_or(0.0, |bbox| bbox.size().y);
-        let solid = flag("solid").unwrap_or(true);
-        let mode = match word("mode") {
+        let shape = shapes::of(catalogue, &prop)?;
+        let bbox = prop("bbox").map(fields::bbox).transpose()?;
+        let bbox = bbox.or_else(|| shape.as_ref().map(Shape::bounds));
+        let size = bbox.map_or(Vec3::ZERO, |bbox| bbox.size());
+        let mode = match word(MODE) {
             Some("fixed") => Mode::Fixed,
             Some("planted") => Mode::Planted,
+            Some("projectile") => Mode::Projectile,
             _ => Mode::Free,
         };
+        let (water, trigger) = (flag("water-body") == Some(true), flag("trigger") == Some(true));
+        let tangible = shape.is_some() && !water && !trigger && mode != Mode::Projectile;
+        let solid = tangible && flag("solid").unwrap_or(true);
+        let gravity = number("gravity").unwrap_or(MoverSettings::default().gravity);
         let mover = number("speed-ground").filter(|_| mode == Mode::Free).map(|speed| {
             let mut mover = MoverSettings::default();
             mover.body = Body::fitting(bbox.unwrap_or(SPECK));
-            mover.solid = solid && bbox.is_some();
-            mover.speed_ground = speed;
+            (mover.solid, mover.gravity, mover.speed_ground) = (solid, gravity, speed);
             mover.speed_jump = number("speed-jump").unwrap_or(0.0);
-            mover.gravity = number("gravity").unwrap_or(mover.gravity);
+            mover.speed_water = number("speed-water").unwrap_or(speed / 2.0);
+            mover.speed_flight = number("speed-flight").unwrap_or(0.0);
             mover.step_height = number("step-height").unwrap_or(mover.step_height);
             mover.max_slope = number("max-slope").unwrap_or(mover.max_slope);
             mover
         });
+        let is_loose = mode == Mode::Free && mover.is_none() && shape.is_some() && !water;
+        let body = number("mass").filter(|&mass| is_loose && mass > 0.0).map(|mass| {
+            let mut body = BodySettings::default();
+            (body.mass, body.solid, body.gravity) = (mass, solid, gravity);
+            body.friction = number("friction").unwrap_or(body.friction);
+            body.restitution = number("restitution").unwrap_or(body.restitution);
+            body.floats = flag("floats") == Some(true);
+            body
+        });
+        let terrain_mod = prop("terrain-mod").filter(|_| mode == Mode::Planted);
+        let outside = prop(TRANSFORMS).map(|transforms| Outside::of(transforms, size));
 
         let domain = word("domain").filter(|&name| name != "none");
         let domain = domain.map(|name| named("domain", name, catalogue.domain_named(name)));
@@ -117,14 +150,24 @@ impl Profile {
             parked: flag(PARKED).unwrap_or(false),
             inert: false,
             narrows_sight: rulesets.iter().any(|&at| catalogue.ruleset(at).narrows_sight()),
+            open_to_view: site.is_some() && flag("open-to-view") == Some(true),
             solid,
+            water,
+            trigger: trigger && shape.is_some(),
+            floats: flag("floats"),
             spawn_point: flag("spawn-point").unwrap_or(false),
             mode,
             planted_offset: number("planted-offset").unwrap_or(0.0)
-                + number("planted-scaled-offset").unwrap_or(0.0) * height,
+                + number("planted-scaled-offset").unwrap_or(0.0) * size.y,
+            planted_rotation: prop("planted-rotation").map(fields::rotation).transpose()?,
+            terrain_mod: terrain_mod.map(terrain_mod::read).transpose()?.map(Box::new),
+            outside: outside.transpose()?.unwrap_or_default(),
+            gravity,
+            shove_mass: number("shove-mass").unwrap_or(SHOVE_MASS_KG),
             bbox,
             shape,
             mover,
+            body,
             site: site.transpose()?.map(Box::new),
             rulesets,
         })
@@ -138,6 +181,11 @@ impl Profile {
     /// Whether it takes part in the world at all.
     pub(crate) fn is_present(&self) -> bool {
         !self.parked && !self.inert
+    }
+
+    /// Whether the step moves it: a walker, a rigid body or a projectile.
+    pub(crate) fn is_mobile(&self) -> bool {
+        self.mover.is_some() || self.body.is_some() || self.mode == Mode::Projectile
     }
 
     pub(crate) fn is_observer(&self) -> bool {
@@ -155,20 +203,20 @@ fn radius(bbox: Option<Aabb>) -> f32 {
     })
 }
 
-fn shape(
-    word: Option<&str>,
-    bbox: Option<Aabb>,
-    hull: Option<&Value>,
-) -> Result<Option<Shape>, Error> {
-    Ok(match (word, hull) {
-        (Some("hull") | None, Some(points)) => Some(known::hull(points)?),
-        (Some("hull"), None) => {
-            return Err(Error::invalid("the shape is \"hull\", but there are no points")
-                .with_hint("list them in `hull`, as [[x, y, z], ...]"));
+/// What a number counts as in an entity that does not have it. `prop` gives those that it has.
+pub(crate) fn default_number<'a>(name: &str, prop: impl Fn(&str) -> Option<&'a Value>) -> f32 {
+    let (mover, body) = (MoverSettings::default(), BodySettings::default());
+    match name {
+        "friction" => body.friction,
+        "gravity" => mover.gravity,
+        "max-slope" => mover.max_slope,
+        "shove-mass" => SHOVE_MASS_KG,
+        "speed-water" => {
+            prop("speed-ground").and_then(Value::as_number).unwrap_or(0.0) as f32 / 2.0
         }
-        (Some("ball"), _) => bbox.map(Shape::ball),
-        (Some("capsule"), _) => bbox.map(Shape::capsule),
-        (Some("cylinder"), _) => bbox.map(Shape::cylinder),
-        _ => bbox.map(Shape::cuboid),
-    })
+        "step-height" => mover.step_height,
+        "talk-range" => TALK_RANGE_M,
+        "vis-dist" => radius(prop("bbox").and_then(|bbox| fields::bbox(bbox).ok())),
+        _ => 0.0,
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use demesne_physics::{Aabb, Vec3};
+use demesne_physics::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{EntityId, Error, limits};
@@ -41,6 +41,11 @@ pub enum Value {
 }
 
 impl Value {
+    /// A map of these entries.
+    pub fn map<K: Into<String>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Self::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
     /// The bool, if it is one.
     pub fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(value) = self { Some(*value) } else { None }
@@ -80,17 +85,17 @@ impl Value {
         if let Self::Entity(id) = self { Some(*id) } else { None }
     }
 
+    /// The value under `key`, if it is a map that has one.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_map()?.get(key)
+    }
+
     /// The vector, if it is a list of three numbers.
     pub fn as_vec3(&self) -> Option<Vec3> {
         self.as_floats().map(Vec3::from_array)
     }
 
-    pub(crate) fn as_aabb(&self) -> Option<Aabb> {
-        let [a, b, c, d, e, f] = self.as_floats()?;
-        Some(Aabb { min: Vec3::new(a, b, c), max: Vec3::new(d, e, f) })
-    }
-
-    fn as_floats<const N: usize>(&self) -> Option<[f32; N]> {
+    pub(crate) fn as_floats<const N: usize>(&self) -> Option<[f32; N]> {
         let items: &[Value; N] = self.as_list()?.try_into().ok()?;
         let mut floats = [0.0; N];
         for (float, item) in floats.iter_mut().zip(items) {
@@ -197,5 +202,11 @@ impl From<f32> for Value {
 impl From<Vec3> for Value {
     fn from(vector: Vec3) -> Self {
         vector.to_array().into()
+    }
+}
+
+impl From<Quat> for Value {
+    fn from(rotation: Quat) -> Self {
+        rotation.to_array().into()
     }
 }

@@ -2,14 +2,20 @@
 
 use crate::domain::physical::reach;
 use crate::props::Mode;
-use crate::{Code, Destination, Entity, EntityId, Error, Op, Value, Verb};
+use crate::things::check_may_take;
+use crate::{Code, Destination, Entity, EntityId, Error, Op, TradeStep, Value, Verb};
 
 /// Checks ownership, sight and reach. No answer tells a hidden entity from a missing one.
 pub(crate) fn check_intent(actor: Entity<'_>, op: &Op) -> Result<(), Error> {
     op.check()?;
     match &op.verb {
         Verb::Look => actor.look_at(op.to).map(drop),
-        Verb::Use(_) | Verb::Named { .. } => actor.reach_for(op.to).map(drop),
+        Verb::Use(verb) => {
+            let reach = actor.look_at(op.to)?.find_use(actor, verb).map(|terms| terms.reach);
+            actor.reach_within(op.to, reach).map(drop)
+        }
+        Verb::Trade(TradeStep::Cancel) if actor.trades_with(op.to) => Ok(()),
+        Verb::Trade(_) | Verb::Named { .. } => actor.reach_for(op.to).map(drop),
         Verb::Talk(_) => check_own(actor, op.to),
         Verb::Wield { item, .. } => {
             check_own(actor, op.to)?;
@@ -21,8 +27,11 @@ pub(crate) fn check_intent(actor: Entity<'_>, op: &Op) -> Result<(), Error> {
         | Verb::Set(_)
         | Verb::Update
         | Verb::Hit(_)
-        | Verb::Tick(_) => {
-            Err(forbidden("a player may only look, talk, use, wield and move things"))
+        | Verb::Tick(_)
+        | Verb::Enter
+        | Verb::Leave
+        | Verb::Timer(_) => {
+            Err(Error::forbidden("a player may only look, talk, use, wield, trade and move things"))
         }
     }
 }
@@ -31,23 +40,30 @@ fn check_own(actor: Entity<'_>, id: EntityId) -> Result<(), Error> {
     if actor.id() == id {
         Ok(())
     } else {
-        Err(forbidden("a player acts only through its own character"))
+        Err(Error::forbidden("a player acts only through its own character"))
     }
 }
 
 fn check_move(actor: Entity<'_>, item: Entity<'_>, to: &Destination) -> Result<(), Error> {
     let holder = actor.holder();
-    if item == actor || item == holder || !is_portable(actor, item) {
-        return Err(forbidden(format!("entity {} is not portable", item.id())));
+    if item == actor || actor.is_inside(item) || !is_portable(item) {
+        return Err(Error::forbidden(format!("entity {} is not portable", item.id())));
+    }
+    if !item.is_inside(actor) {
+        check_may_take(actor, item)?;
     }
     let parent = to.parent.map(|id| actor.look_at(id)).transpose()?.or(item.parent());
     if parent == Some(actor) {
         return Ok(());
     }
+    if let Some(container) = parent.filter(|it| it.is_open_to(actor.id())) {
+        let reach = container.find_use(actor, "open").map(|terms| terms.reach);
+        return actor.reach_within(container.id(), reach).map(drop);
+    }
     let feet = actor.body().pos().filter(|_| parent == Some(holder) && holder.bounds().is_some());
     let Some(feet) = feet else {
-        return Err(forbidden(
-            "a thing can be put in the character's inventory, or down beside it",
+        return Err(Error::forbidden(
+            "a thing can be put in the character's inventory, in a container that it has open, or down beside it",
         ));
     };
     match to.pos.map(|pos| pos.distance(feet)) {
@@ -59,14 +75,14 @@ fn check_move(actor: Entity<'_>, item: Entity<'_>, to: &Destination) -> Result<(
     }
 }
 
-/// Unless `portable` says otherwise: what is carried already, and what is free and lifeless.
-fn is_portable(actor: Entity<'_>, item: Entity<'_>) -> bool {
+/// Unless `portable` says otherwise: what is carried or stored, and what is free and lifeless.
+pub(crate) fn is_portable(item: Entity<'_>) -> bool {
     let profile = item.profile();
     let lifeless = !profile.perceptive && profile.mover.is_none() && profile.site.is_none();
-    let by_default = item.parent() == Some(actor) || profile.mode == Mode::Free && lifeless;
+    let is_loose = (profile.mode == Mode::Free || item.is_afloat())
+        && lifeless
+        && !profile.trigger
+        && !profile.water;
+    let by_default = is_loose || item.parent().is_some_and(Entity::is_store);
     item.prop("portable").and_then(Value::as_bool).unwrap_or(by_default)
-}
-
-fn forbidden(message: impl Into<String>) -> Error {
-    Error::new(Code::Forbidden, message)
 }

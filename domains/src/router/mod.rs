@@ -4,7 +4,7 @@ mod intent;
 
 use smallvec::SmallVec;
 
-pub(crate) use intent::check_intent;
+pub(crate) use intent::{check_intent, is_portable};
 
 use crate::error::Quoted;
 use crate::rules::RulesetIndex;
@@ -16,24 +16,34 @@ use crate::{
 impl Context<'_> {
     /// Routes `op` at once, as a part of this transaction. An op that fails has changed nothing.
     ///
-    /// Returns the new entity for a Create, and otherwise the target.
-    pub fn apply(&mut self, mut op: Op) -> Result<EntityId, Error> {
+    /// Returns the new entity for a Create, and otherwise the target. For a stack that was created or
+    /// moved, that is the part that was split off, or the stack that it joined.
+    pub fn apply(&mut self, op: Op) -> Result<EntityId, Error> {
         op.check()?;
         self.link(|context| {
-            let bindings = bindings(context.target_of(&op)?);
-            if !bindings.is_empty() {
-                let rules = context.rules.clone();
-                for binding in bindings {
-                    let ruleset = rules.catalogue.ruleset(binding.1);
-                    if ruleset.on_op(&mut context.rebound(Some(binding)), &mut op)? == Flow::Handled
-                    {
-                        return Ok(op.to);
-                    }
-                    op.check()?;
-                }
+            let slot = context.target_of(&op)?.slot;
+            match (&op.verb, op.from) {
+                (Verb::Timer(timer), _) => context.ring(slot, timer.clone()).map(|()| op.to),
+                (Verb::Use(verb), Some(actor)) => context.begin_use(op.clone(), actor, verb),
+                _ => context.route(op),
             }
-            context.handle(op)
         })
+    }
+
+    /// Offers `op` to the rulesets, and then to its built-in handler.
+    pub(crate) fn route(&mut self, mut op: Op) -> Result<EntityId, Error> {
+        let bindings = bindings(self.target_of(&op)?);
+        if !bindings.is_empty() {
+            let rules = self.rules.clone();
+            for binding in bindings {
+                let ruleset = rules.catalogue.ruleset(binding.1);
+                if ruleset.on_op(&mut self.rebound(Some(binding)), &mut op)? == Flow::Handled {
+                    return Ok(op.to);
+                }
+                op.check()?;
+            }
+        }
+        self.handle(op)
     }
 
     /// Offers a hook to the rulesets around `subject`, at once and as a part of this transaction.
@@ -82,21 +92,26 @@ impl Context<'_> {
     fn handle(&mut self, op: Op) -> Result<EntityId, Error> {
         let slot = self.target_of(&op)?.slot;
         let Op { from, to, verb } = op;
-        let unhandled = |what: &str, name: &str| {
-            Error::conflict(format!("entity {to} does not respond to the {what} {}", Quoted(name)))
-        };
+        let actor = || from.ok_or_else(|| Error::invalid("this op needs an actor"));
         match verb {
             Verb::Create(new) => return self.create(to, *new),
             Verb::Delete => self.delete(to)?,
-            Verb::Move(destination) => self.relocate(slot, destination)?,
+            Verb::Move(destination) => {
+                return self.relocate(slot, destination).map(|it| self.at(it).id());
+            }
             Verb::Set(patch) => self.patch(slot, patch)?,
             Verb::Wield { slot: name, item } => self.wield(slot, &name, item)?,
             Verb::Talk(text) => self.talk(to, text)?,
             Verb::Look => from.map_or(Ok(()), |from| self.entity(from)?.look_at(to).map(drop))?,
             Verb::Hit(data) => self.log.events.push(Event::Hit { by: from, target: to, data }),
-            Verb::Update | Verb::Tick(_) => {}
-            Verb::Use(verb) => return Err(unhandled("verb", &verb)),
-            Verb::Named { name, .. } => return Err(unhandled("op", &name)),
+            Verb::Use(verb) => self.use_built_in(from, to, &verb)?,
+            Verb::Trade(step) => self.trade(actor()?, to, step)?,
+            Verb::Enter | Verb::Leave => self.triggered(to, actor()?, verb == Verb::Enter)?,
+            Verb::Update | Verb::Tick(_) | Verb::Timer(_) => {}
+            Verb::Named { name, .. } => {
+                let message = format!("entity {to} does not respond to the op {}", Quoted(&name));
+                return Err(Error::conflict(message));
+            }
         }
         Ok(to)
     }
@@ -126,7 +141,7 @@ impl Entity<'_> {
         let cause = match crate::context::checked_profile_for(
             &self.state.rules,
             self.entity_type(),
-            self.state.tree.props(self.slot),
+            self.stored(),
         ) {
             Err(error) if !self.entity_type().profile.inert => error.message,
             _ => format!("there is no type {type_name}"),

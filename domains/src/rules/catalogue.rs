@@ -1,14 +1,15 @@
-//! The domains, rulesets and terrains that properties can name.
+//! The domains, rulesets, terrains and models that properties can name.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use demesne_physics::Heightfield;
+use demesne_physics::{Heightfield, Shape};
 
+use crate::domain::container::Container;
 use crate::domain::inventory::Inventory;
 use crate::domain::physical::Physical;
 use crate::domain::void::Void;
-use crate::{Domain, Ruleset, Schedule};
+use crate::{Code, Domain, Error, Ruleset, Schedule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct DomainIndex(u16);
@@ -17,6 +18,7 @@ impl DomainIndex {
     pub(crate) const PHYSICAL: Self = Self(0);
     pub(crate) const INVENTORY: Self = Self(1);
     pub(crate) const VOID: Self = Self(2);
+    pub(crate) const CONTAINER: Self = Self(3);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,14 +28,32 @@ pub(crate) struct Catalogue {
     pub(super) domains: Vec<Box<dyn Domain>>,
     pub(super) rulesets: Vec<(Box<dyn Ruleset>, Schedule)>,
     pub(super) terrains: BTreeMap<String, Arc<Heightfield>>,
+    /// By [`model_key`].
+    pub(super) models: BTreeMap<String, Model>,
+}
+
+/// The colliders of one model, which all its instances share.
+pub(crate) struct Model {
+    pub(crate) mesh: Shape,
+    pub(crate) compound: Shape,
+}
+
+pub(super) fn model_key(name: &str) -> String {
+    name.trim().to_lowercase().replace('\\', "/").trim_start_matches("./").to_owned()
 }
 
 impl Default for Catalogue {
     fn default() -> Self {
         Self {
-            domains: vec![Box::new(Physical), Box::new(Inventory), Box::new(Void)],
+            domains: vec![
+                Box::new(Physical),
+                Box::new(Inventory),
+                Box::new(Void),
+                Box::new(Container),
+            ],
             rulesets: Vec::new(),
             terrains: BTreeMap::new(),
+            models: BTreeMap::new(),
         }
     }
 }
@@ -75,6 +95,12 @@ impl Catalogue {
 
     pub(crate) fn terrain(&self, name: &str) -> Option<&Arc<Heightfield>> {
         self.terrains.get(name)
+    }
+
+    pub(crate) fn model(&self, name: &str) -> Result<&Model, Error> {
+        self.models.get(&model_key(name)).ok_or_else(|| {
+            Error::unknown(Code::Invalid, "model", name, self.models.keys().map(String::as_str))
+        })
     }
 
     pub(crate) fn terrain_names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -5,9 +5,10 @@ mod types;
 
 use std::sync::Arc;
 
-use demesne_physics::Heightfield;
+use demesne_physics::{Heightfield, Shape};
 
 pub(crate) use catalogue::{Catalogue, DomainIndex, RulesetIndex};
+use catalogue::{Model, model_key};
 use types::Types;
 pub(crate) use types::WORLD;
 pub use types::{EntityType, TypeDeclaration};
@@ -104,6 +105,17 @@ impl RulesBuilder {
     pub fn with_terrain(mut self, name: &str, terrain: impl Into<Arc<Heightfield>>) -> Self {
         self.check_new("terrain", name, self.catalogue.terrain(name).is_some());
         self.catalogue.terrains.insert(name.to_owned(), terrain.into());
+        self
+    }
+
+    /// Adds the colliders of a model that the `model` property can name, for the shapes `mesh` and
+    /// `compound`. Letter case and the direction of slashes do not matter in the name.
+    #[must_use]
+    pub fn with_model(mut self, name: &str, mesh: Shape, compound: Shape) -> Self {
+        if self.catalogue.models.insert(model_key(name), Model { mesh, compound }).is_some() {
+            let error = Error::new(Code::Duplicate, format!("there are two models named {name:?}"));
+            self.errors.push(RulesError { type_name: None, key: None, error });
+        }
         self
     }
 

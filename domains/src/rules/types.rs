@@ -153,7 +153,7 @@ fn built_ins() -> [TypeDeclaration; 6] {
             .with("reach", 2.0)
             .with("speed-ground", 4.0)
             .with("speed-jump", 4.5),
-        TypeDeclaration::new("container").with("domain", "void"),
+        TypeDeclaration::new("container").with("domain", "container"),
         TypeDeclaration::new("water")
             .with("mode", "fixed")
             .with("solid", false)
@@ -235,6 +235,8 @@ fn inherit(
     for (name, value) in &declared.props {
         let checked = match value {
             Value::Null => known::check_writable(name).map(|()| None),
+            _ if name == known::EFFECTS => Err(Error::invalid("a type cannot have effects")
+                .with_hint("give them to an entity, or set the numbers themselves")),
             _ => known::check(catalogue, name, value.clone()).map(Some),
         };
         match checked {

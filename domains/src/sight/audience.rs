@@ -1,9 +1,8 @@
 //! Who perceives an entity. The domains offer candidates, and the one rule for sight sifts them.
 
 use crate::domain::physical;
+use crate::props::TALK_RANGE_M;
 use crate::{Entity, EntityId};
-
-const TALK_RANGE_M: f32 = 30.0;
 
 impl<'w> Entity<'w> {
     /// The observers that see it right now, in order of id.

@@ -2,6 +2,7 @@
 
 mod audience;
 mod refresh;
+mod seen;
 mod views;
 mod walk;
 

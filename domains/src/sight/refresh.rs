@@ -3,6 +3,7 @@
 //! Asking about too many pairs only costs time, so the commits and the broadphase that mark them
 //! need not be exact. They must only never miss one.
 
+use demesne_physics::visibility::Crossing;
 use smallvec::SmallVec;
 
 use super::Views;
@@ -12,6 +13,9 @@ use crate::{Entity, Sighting, State};
 
 /// Up to this many children, asking about each beats asking their domain for a short list.
 const FEW_CHILDREN: usize = 16;
+
+/// How many pairs are fetched from memory together.
+const PREFETCH_BATCH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Depth {
@@ -31,11 +35,19 @@ pub(crate) fn refresh_views(state: &mut State) -> Vec<Sighting> {
     let mut refresh = Refresh { state, sightings: Vec::with_capacity(crossings.len()) };
     observers.iter().for_each(|&observer| refresh.observer(observer));
     targets.iter().for_each(|&target| refresh.target(target));
-    for crossing in crossings {
-        let riders =
-            SmallVec::<[Slot; 2]>::from_slice(refresh.state.views.riders(Slot(crossing.observer)));
-        for rider in riders {
-            refresh.pair(rider, Slot(crossing.target), Depth::WhereChanged);
+    for lookout in std::mem::take(&mut refresh.state.views.stale_lookouts) {
+        let known = refresh.state.views.observers.get_mut(&lookout);
+        for deck in known.map(|known| std::mem::take(&mut known.decks)).unwrap_or_default() {
+            refresh.pair(lookout, deck, Depth::Whole);
+        }
+    }
+    for batch in crossings.chunks(PREFETCH_BATCH) {
+        prefetch(refresh.state, batch);
+        for crossing in batch {
+            let riders = refresh.state.views.riders(Slot(crossing.observer));
+            for rider in SmallVec::<[Slot; 2]>::from_slice(riders) {
+                refresh.pair(rider, Slot(crossing.target), Depth::WhereChanged);
+            }
         }
     }
 
@@ -49,6 +61,20 @@ pub(crate) fn refresh_views(state: &mut State) -> Vec<Sighting> {
     }
     sightings.sort_unstable_by_key(|seen| (seen.observer, seen.appeared, seen.depth, seen.entity));
     sightings
+}
+
+/// Starts all that these pairs need on its way from memory together.
+fn prefetch(state: &State, crossings: &[Crossing]) {
+    let (tree, views) = (&state.tree, &state.views);
+    let touch =
+        |slot| usize::from(tree.node(slot).alive) + usize::from(tree.motion(slot).pos.is_some());
+    let touched = crossings.iter().map(|crossing| {
+        let (observer, target) = (Slot(crossing.observer), Slot(crossing.target));
+        let seen = views.observers.get(&observer).map_or(0, |known| known.seen.len());
+        touch(observer) + touch(target) + views.riders(observer).len() + seen
+    });
+    std::hint::black_box(touched.sum::<usize>());
+    views.prefetch_watchers(crossings.iter().map(|crossing| Slot(crossing.target)));
 }
 
 struct Refresh<'w> {
@@ -88,6 +114,8 @@ impl Refresh<'_> {
     fn pair(&mut self, observer_slot: Slot, target_slot: Slot, depth: Depth) {
         let (observer, target) = (self.state.at(observer_slot), self.state.at(target_slot));
         let sees = observer.node().alive && target.node().alive && observer.sees(target);
+        let is_deck =
+            target.profile().open_to_view && observer != target && !observer.is_inside(target);
         let (observer, entity, has_children) =
             (observer.id(), target.id(), target.node().has_children);
         let ancestors = if sees { target.ancestors().count() as u8 } else { 0 };
@@ -95,6 +123,10 @@ impl Refresh<'_> {
         let changed = self.state.views.record(observer_slot, observer, target_slot, sees);
         if changed {
             self.sightings.push(Sighting { observer, entity, appeared: sees, depth: ancestors });
+        }
+        if is_deck && let Some(known) = self.state.views.observers.get_mut(&observer_slot) {
+            known.decks.retain(|&deck| deck != target_slot);
+            known.decks.extend(sees.then_some(target_slot));
         }
         if has_children && (changed || sees && depth == Depth::Whole) {
             let (observer, parent) = (self.state.at(observer_slot), self.state.at(target_slot));
@@ -127,9 +159,11 @@ fn children_to_ask(
     let mut children: SmallVec<_> =
         shown.into_iter().filter_map(|id| state.tree.slot_of(id)).collect();
     if all().len() < known.seen.len() {
-        children.extend(all().filter(|child| known.seen.contains(child)));
+        let is_seen =
+            |&child: &Slot| state.views.watchers(child).binary_search(&observer.id()).is_ok();
+        children.extend(all().filter(is_seen));
     } else {
-        let seen = known.seen.sorted_keys().into_iter();
+        let seen = known.seen.members().into_iter();
         children.extend(seen.filter(|&slot| state.tree.node(slot).parent == Some(parent.slot)));
     }
     children

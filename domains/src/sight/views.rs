@@ -1,10 +1,12 @@
 //! What each observer has been told of, both ways round, and what may have made that stale.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hint::black_box;
 
 use demesne_physics::Lookup;
 use smallvec::SmallVec;
 
+use super::seen::Seen;
 use crate::domain::physical;
 use crate::tree::{Column, Slot};
 use crate::{Entity, EntityId, State};
@@ -24,6 +26,8 @@ pub(crate) struct Views {
     pub(crate) stale_targets: Vec<Slot>,
     /// Observers whose whole view may have changed.
     pub(crate) stale_observers: Vec<Slot>,
+    /// Observers that have moved, and may so see otherwise into the decks that they see.
+    pub(super) stale_lookouts: Vec<Slot>,
     /// Observers that the open transaction has written, and that the indexes may so have wrong.
     pub(crate) unsettled: Vec<Slot>,
 }
@@ -32,7 +36,10 @@ pub(crate) struct Views {
 pub(super) struct Observer {
     /// `None` once it has stopped observing, until the next refresh empties its view.
     pub(super) post: Option<Post>,
-    pub(super) seen: Lookup<Slot, ()>,
+    pub(super) seen: Seen,
+    /// At least those of `seen` that hold a physical domain which it sees into from outside. No
+    /// broadphase spans two domains, so their contents are asked about whenever it moves.
+    pub(super) decks: Vec<Slot>,
 }
 
 /// Where an observer looks from.
@@ -58,11 +65,19 @@ impl Views {
         self.watchers.get(target).map_or(&[], |watchers| watchers)
     }
 
+    /// Starts the watchers of `targets` on their way into the processor's cache. With nothing
+    /// waiting on them, these reads overlap, where those of the real work would queue.
+    #[inline]
+    pub(crate) fn prefetch_watchers(&self, targets: impl Iterator<Item = Slot> + Clone) {
+        const PER_LINE: usize = 8;
+        black_box(targets.clone().map(|target| self.watchers(target).len()).sum::<usize>());
+        let lines =
+            targets.flat_map(|target| self.watchers(target).iter().step_by(PER_LINE).take(8));
+        black_box(lines.fold(0, |all, id| all ^ id.0));
+    }
+
     pub(crate) fn seen(&self, observer: Slot) -> Vec<Slot> {
-        self.observers
-            .get(&observer)
-            .map(|observer| observer.seen.sorted_keys())
-            .unwrap_or_default()
+        self.observers.get(&observer).map(|observer| observer.seen.members()).unwrap_or_default()
     }
 
     pub(crate) fn insiders(&self, holder: Slot) -> impl Iterator<Item = Slot> + use<'_> {
@@ -71,6 +86,14 @@ impl Views {
 
     pub(crate) fn riders(&self, body: Slot) -> &[Slot] {
         self.riders.get(&body).map_or(&[], |riders| riders)
+    }
+
+    /// Has those that see from the place of `body` look into their decks again.
+    pub(crate) fn doubt_lookouts(&mut self, body: Slot) {
+        let riders = self.riders.get(&body).into_iter().flatten();
+        let has_decks =
+            |rider: &&Slot| self.observers.get(*rider).is_some_and(|it| !it.decks.is_empty());
+        self.stale_lookouts.extend(riders.filter(has_decks));
     }
 
     pub(crate) fn unsettled<'w>(&'w self, state: &'w State) -> impl Iterator<Item = Entity<'w>> {
@@ -138,7 +161,7 @@ impl Views {
         match (watchers.binary_search(&id), self.observers.get_mut(&observer)) {
             (Err(at), Some(observer)) if sees => {
                 watchers.insert(at, id);
-                observer.seen.insert(target, ());
+                observer.seen.toggle(target, true);
             }
             (Ok(at), Some(observer)) if !sees => {
                 watchers.remove(at);
@@ -146,7 +169,7 @@ impl Views {
                 if watchers.spilled() && watchers.len() < watchers.capacity() / 4 {
                     watchers.shrink_to_fit();
                 }
-                observer.seen.remove(&target);
+                observer.seen.toggle(target, false);
             }
             _ => return false,
         }

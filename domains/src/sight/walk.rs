@@ -54,9 +54,24 @@ impl<'w> Entity<'w> {
 
     /// The entity `id`, if it sees it and every domain on the way lets it reach it.
     pub fn reach_for(self, id: EntityId) -> Result<Entity<'w>, Error> {
+        self.reach_within(id, None)
+    }
+
+    /// As [`reach_for`](Self::reach_for), with `reach` in place of its own wherever distance decides.
+    pub(crate) fn reach_within(
+        self,
+        id: EntityId,
+        reach: Option<f32>,
+    ) -> Result<Entity<'w>, Error> {
         let target = self.look_at(id)?;
         for (holder, child) in descent(self, target).into_iter().flatten() {
-            let verdict = holder.domain().map(|domain| domain.reaches(holder, self, child));
+            let mut verdict = holder.domain().map(|domain| domain.reaches(holder, self, child));
+            if let (Some(reach), Some(Verdict { allowed, rule, measure: Some(measure) })) =
+                (reach, &mut verdict)
+            {
+                (*allowed, *rule, measure.limit) =
+                    (measure.distance <= reach, "it is too far away", reach);
+            }
             if let Some(Verdict { allowed: false, rule, measure }) = verdict {
                 let numbers = measure.map_or(String::new(), |measure| {
                     format!(" ({:.2} m, with a reach of {} m)", measure.distance, measure.limit)

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::Record;
 use crate::props::Props;
 use crate::queue::{Job, JobKey};
 use crate::tree::{Column, Image, Motion, Slot};
+use crate::{Record, Reshaped};
 
 #[derive(Default)]
 pub(crate) struct Changes {
@@ -15,6 +15,7 @@ pub(crate) struct Changes {
     places: Column<u32>,
     pub(crate) jobs: BTreeMap<JobKey, Option<Arc<Job>>>,
     pub(crate) records: BTreeMap<String, Option<Record>>,
+    pub(crate) reshaped: Vec<Reshaped>,
 }
 
 pub(crate) struct Touched {
@@ -30,6 +31,7 @@ pub(crate) enum Edit {
     Written {
         parent: Option<Slot>,
         props: Props,
+        shown: Props,
     },
 }
 
@@ -41,7 +43,8 @@ impl Changes {
     pub(crate) fn note_edit(&mut self, slot: Slot, before: &Image) {
         let touched = self.note_motion(slot, &before.motion);
         if matches!(touched.edit, Edit::None) {
-            touched.edit = Edit::Written { parent: before.parent, props: before.props.clone() };
+            let (props, shown) = (before.props.clone(), before.shown.clone());
+            touched.edit = Edit::Written { parent: before.parent, props, shown };
         }
     }
 
@@ -64,9 +67,15 @@ impl Changes {
     }
 
     /// The touched entities, in the order in which they were first touched.
-    pub(crate) fn drain_touched(&mut self) -> impl Iterator<Item = Touched> {
-        // One large batch of creations must not hold its memory for ever.
-        self.touched.shrink_to(2 * self.touched.len());
-        self.touched.drain(..).inspect(|touched| *self.places.at_mut(touched.slot) = 0)
+    pub(crate) fn take_touched(&mut self) -> Vec<Touched> {
+        self.touched.iter().for_each(|touched| *self.places.at_mut(touched.slot) = 0);
+        std::mem::take(&mut self.touched)
+    }
+
+    /// Keeps the memory of what was taken for the next tick, unless it is far more than was used.
+    pub(crate) fn recycle(&mut self, mut touched: Vec<Touched>) {
+        touched.shrink_to(2 * touched.len());
+        touched.clear();
+        self.touched = touched;
     }
 }

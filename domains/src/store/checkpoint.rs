@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use demesne_physics::Bodies;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -17,16 +18,17 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// A world that, restored under the same rules and given the same inputs, runs on bit for bit as the
 /// original does.
 ///
-/// Unlike a save it holds what is not state too (unused ids, sleeping walkers, sight inside
-/// margins), so it opens only in the release that made it.
+/// Unlike a save it holds what is not state too (unused ids, sleeping walkers, the contacts
+/// of rigid bodies, sight inside margins), so it opens only in the release that made it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkpoint(Vec<u8>);
 
 #[derive(Serialize, Deserialize)]
-struct Contents {
+struct Contents<B> {
     rows: Vec<(ByteBuf, ByteBuf)>,
     ids: IdPool,
     awake: Vec<EntityId>,
+    bodies: Vec<(EntityId, B)>,
     margin_sight: BTreeMap<EntityId, Vec<EntityId>>,
 }
 
@@ -49,8 +51,13 @@ impl Checkpoint {
         for observer in state.living().filter(|entity| entity.is_observer()) {
             margin_sight.insert(observer.id(), Views::margin_sight(observer));
         }
-        let contents =
-            Contents { rows, ids: state.ids.clone(), awake: state.spaces.awake(), margin_sight };
+        let contents = Contents {
+            rows,
+            ids: state.ids.clone(),
+            awake: state.spaces.awake(),
+            bodies: state.spaces.all_bodies(&state.tree),
+            margin_sight,
+        };
         Self(encode(&(RELEASE, contents)))
     }
 
@@ -59,7 +66,7 @@ impl Checkpoint {
         if release != RELEASE {
             return Err(LoadError::OtherRelease(release.to_owned()));
         }
-        let (_, contents): (&str, Contents) = decode(&self.0).map_err(damage)?;
+        let (_, contents): (&str, Contents<Bodies>) = decode(&self.0).map_err(damage)?;
         if !contents.ids.is_sound() {
             return Err(damage("its blocks of ids are out of order"));
         }
@@ -68,6 +75,11 @@ impl Checkpoint {
         let mut state = save.into_state(rules)?;
         state.ids = contents.ids;
         state.spaces.keep_awake(&contents.awake);
+        for (holder, bodies) in contents.bodies {
+            if !state.spaces.restore_bodies(&state.tree, holder, bodies) {
+                return Err(damage(format!("entity {holder} holds no rigid bodies")));
+            }
+        }
         state.views.remembered = contents.margin_sight;
         Ok(state)
     }

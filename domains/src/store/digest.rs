@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::rows::encode;
 use crate::props::Props;
 use crate::queue::{Job, JobKey};
-use crate::tree::Motion;
+use crate::tree::{Gait, Motion};
 use crate::{Entity, EntityId, Record, State};
 
 /// The sum of one hash for each part of the state, so that a change costs only its own two hashes.
@@ -40,20 +40,30 @@ impl Digest {
         hash(&(entity.id(), entity.entity_type().name(), parent, props))
     }
 
-    /// Every walker needs two of these each tick, so it skips the encoder.
+    /// Every walker needs two of these each tick, so it skips the encoder. It writes whole words,
+    /// since the hash would stall on reading two narrow writes as one.
     #[inline]
     pub(crate) fn motion(id: EntityId, motion: &Motion) -> u64 {
         let Motion { pos, orientation, gait } = motion;
-        let vectors = [pos.unwrap_or_default(), gait.velocity, gait.propel, gait.ground_normal];
-        let floats =
-            vectors.iter().flat_map(|vector| vector.to_array()).chain(orientation.to_array());
-        let mut words = [[0; 4]; 17];
-        for (word, float) in words.iter_mut().zip(floats) {
-            // Adding zero turns -0.0 into 0.0: the two compare equal, so no commit tells them apart.
-            *word = (float + 0.0).to_le_bytes();
-        }
-        words[16] = [pos.is_some().into(), gait.grounded.into(), gait.jump_buffer, 0];
-        xxh3_64_with_seed(words.as_flattened(), id.0)
+        let Gait { velocity, propel, ground_normal: normal, spin, grounded, jump_buffer } = *gait;
+        let (flags, pos) =
+            ([pos.is_some().into(), grounded.into(), jump_buffer, 0], pos.unwrap_or_default());
+        // Adding zero turns -0.0 into 0.0: the two compare equal, so no commit tells them apart.
+        let bits = |float: f32| u64::from((float + 0.0).to_bits());
+        let pair = |low, high| bits(low) | bits(high) << 32;
+        let words = [
+            pair(pos.x, pos.y),
+            pair(pos.z, velocity.x),
+            pair(velocity.y, velocity.z),
+            pair(propel.x, propel.y),
+            pair(propel.z, normal.x),
+            pair(normal.y, normal.z),
+            pair(spin.x, spin.y),
+            bits(spin.z) | u64::from(u32::from_le_bytes(flags)) << 32,
+            pair(orientation.x, orientation.y),
+            pair(orientation.z, orientation.w),
+        ];
+        xxh3_64_with_seed(words.map(u64::to_le_bytes).as_flattened(), id.0)
     }
 
     pub(crate) fn job(key: JobKey, job: &Job) -> u64 {

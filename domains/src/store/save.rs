@@ -8,11 +8,11 @@ use serde::Deserialize;
 use super::rows::{CLOCK, ENTITY, JOB, MOTION, RECORD};
 use super::{Change, ChangeSet, Clock, SAVE_FORMAT};
 use crate::context::checked_profile_for;
-use crate::domain::physical::seated;
 use crate::id::IdPool;
 use crate::props::{Name, Names, Profile, Props};
 use crate::queue::{JobKey, Queue};
 use crate::records::Records;
+use crate::things::modifiers;
 use crate::tree::{Motion, Slot};
 use crate::{EntityId, EntityType, Rules, State, index, limits};
 
@@ -116,18 +116,19 @@ impl Save {
                 state.tree.slot_of(id).ok_or_else(|| damage(format!("{id} moves, but is gone")))?;
             state.tree.set_motion(slot, motion);
         }
-        // The ground or a type may have changed since the save was written. This is not journalled,
-        // because every later start works out the same.
-        let slots = (0..parents.len() as u32).map(Slot);
-        for slot in slots.clone() {
+        for slot in (0..parents.len() as u32).map(Slot) {
             let entity = state.at(slot);
-            let motion = *entity.motion();
-            motion.check(entity.id()).map_err(|error| damage(error.message))?;
-            state.tree.set_motion(slot, Motion { pos: seated(entity, motion.pos), ..motion });
+            entity.motion().check(entity.id()).map_err(|error| damage(error.message))?;
+            let (props, entity_type) = (entity.stored(), entity.entity_type());
+            let shown = modifiers::apply(&state.tree, entity_type, props);
+            if !shown.is(props)
+                && !entity.is_inert()
+                && let Ok(profile) = checked_profile_for(&state.rules, entity_type, &shown)
+            {
+                state.tree.set_props(slot, props.clone(), shown, profile);
+            }
         }
-        index::follow(&mut state, slots.map(|slot| (slot, None)));
-        // Every observer is stale too, which covers every pair.
-        state.views.stale_targets = Vec::new();
+        index::build(&mut state);
         Ok(state)
     }
 }
@@ -171,7 +172,7 @@ fn insert_all(
         let profile = checked_profile_for(&state.rules, entity_type, &props)
             .unwrap_or_else(|_| inert.clone());
         let slot = state.tree.insert(id, entity_type.clone());
-        state.tree.set_props(slot, props, profile);
+        state.tree.set_props(slot, props.clone(), props, profile);
         state.tree.set_motion(slot, motion);
         parents.push(parent);
     }

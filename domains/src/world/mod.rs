@@ -1,5 +1,6 @@
 //! One zone: its state, and the ways to start, read and copy it.
 
+mod moving;
 mod report;
 mod step;
 
@@ -11,8 +12,10 @@ use report::UnsavedMotion;
 use crate::context::Log;
 use crate::rules::WORLD;
 use crate::sight::refresh_views;
-use crate::store::{Changes, Clock, Digest};
-use crate::{ChangeSet, Checkpoint, Entity, Error, LoadError, Random, Rules, Save, State, index};
+use crate::store::{Change, Changes, Clock, Digest};
+use crate::{
+    ChangeSet, Checkpoint, Entity, Error, LoadError, Random, Rules, Save, State, TickOutput, index,
+};
 
 /// One zone, with its own tick, random state and queue. It reads as [`State`], and changes only by
 /// [`step`](Self::step) and [`apply`](Self::apply).
@@ -22,6 +25,8 @@ pub struct World {
     changes: Changes,
     unsaved: UnsavedMotion,
     digest: Digest,
+    /// What opening a save has changed, for the first change set to carry.
+    unreported: Vec<Change>,
 }
 
 impl World {
@@ -32,15 +37,21 @@ impl World {
         let root_type = rules.entity_type(WORLD)?.clone();
         let mut state = State::empty(rules, clock);
         state.ids.grant(ids)?;
-        let root = state.tree.insert(state.ids.take()?, root_type);
-        index::follow(&mut state, [(root, None)]);
+        state.tree.insert(state.ids.take()?, root_type);
+        index::build(&mut state);
         Ok(Self::around(state))
     }
 
     /// Carries on from a save, under rules that may have changed since. It has no ids to give out
     /// until it gets an [`Input::Ids`](crate::Input::Ids).
     pub fn open(rules: impl Into<Arc<Rules>>, save: Save) -> Result<Self, LoadError> {
-        save.into_state(rules.into()).map(Self::around)
+        let mut world = Self::unsighted(save.into_state(rules.into())?);
+        world.seat_all();
+        refresh_views(&mut world.state);
+        let mut output = TickOutput::default();
+        world.report(&mut output);
+        world.unreported = output.changes.changes;
+        Ok(world)
     }
 
     /// Carries on exactly from a checkpoint, under the rules that it was made with.
@@ -86,12 +97,17 @@ impl World {
 
     fn around(mut state: State) -> Self {
         refresh_views(&mut state);
+        Self::unsighted(state)
+    }
+
+    fn unsighted(state: State) -> Self {
         Self {
             digest: Digest::of(&state),
             unsaved: UnsavedMotion::new(state.rules.settings().tick_rate),
             state,
             log: Log::default(),
             changes: Changes::default(),
+            unreported: Vec::new(),
         }
     }
 }

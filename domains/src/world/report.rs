@@ -9,9 +9,14 @@ use crate::store::{Change, Digest, Edit, Touched};
 use crate::tree::{Column, Motion, Slot};
 use crate::{Entity, EntityId, Moved, State, TickOutput, Update, World};
 
+/// How many audiences are fetched from memory together.
+const PREFETCH_BATCH: usize = 32;
+
 impl World {
     pub(super) fn report(&mut self, output: &mut TickOutput) {
-        let Self { state, log, changes, unsaved, digest } = self;
+        let Self { state, log, changes, unsaved, digest, unreported } = self;
+        output.changes.changes = std::mem::take(unreported);
+        output.reshaped = std::mem::take(&mut changes.reshaped);
         output.tick = state.clock.tick;
         output.events = std::mem::take(&mut log.events);
         output.changes.clock = Some(state.clock.clone());
@@ -21,16 +26,27 @@ impl World {
         output.audiences.reserve(watchers.sum());
 
         let mut dead = Vec::new();
-        for touched in changes.drain_touched() {
+        let all = changes.take_touched();
+        for (at, touched) in all.iter().enumerate() {
+            if at % PREFETCH_BATCH == 0 {
+                state
+                    .views
+                    .prefetch_watchers(all[at..].iter().take(PREFETCH_BATCH).map(|it| it.slot));
+            }
             let entity = state.at(touched.slot);
             if matches!(touched.edit, Edit::None) {
                 report_motion(entity, &touched.motion, digest, output);
+                // After a crash, a body that was saved asleep would hang where it was.
+                if entity.profile().body.is_some() && touched.motion.gait.grounded {
+                    output.changes.motions.push((entity.id(), *entity.motion()));
+                }
                 unsaved.add(touched.slot);
             } else {
-                report_edit(entity, &touched, digest, output);
+                report_edit(entity, touched, digest, output);
                 dead.extend((!entity.node().alive).then_some(touched.slot));
             }
         }
+        changes.recycle(all);
         // Only now, because the reports above read the ids of parents that are gone.
         dead.into_iter().for_each(|slot| state.tree.free(slot));
 
@@ -66,6 +82,10 @@ fn report_motion(
         return;
     }
     let audience = audience(entity, output);
+    if entity.profile().mover.is_none() {
+        output.updates.push(Update { entity: id, relocated: true, props: Vec::new(), audience });
+        return;
+    }
     let yaw = (after.orientation != before.orientation)
         .then(|| quantise::round_yaw(yaw_of(after.orientation)));
     // A walker that was turned while no time passed has not been rounded by the mover yet.
@@ -95,7 +115,7 @@ fn report_edit(
 ) {
     let (state, id, alive) = (entity.state, entity.id(), entity.node().alive);
     let hash_now = || Digest::entity_now(entity).wrapping_add(Digest::motion(id, entity.motion()));
-    let Edit::Written { parent, props } = &touched.edit else {
+    let Edit::Written { parent, props, shown } = &touched.edit else {
         digest.replace(None, alive.then(hash_now));
         output.changes.changes.extend(alive.then(|| Change::Created(entity.snapshot())));
         return;
@@ -109,7 +129,7 @@ fn report_edit(
         return;
     }
 
-    let props = state.tree.props(entity.slot).changed_since(props);
+    let props = state.tree.shown(entity.slot).changed_since(shown);
     let relocated = *parent != entity.node().parent || !entity.motion().looks_like(&touched.motion);
     let perceptible = relocated || !props.is_empty();
     if perceptible || hash_now != Some(hash_before) {

@@ -1,5 +1,7 @@
 //! The fixed step: a pure function of the state and the inputs.
 
+use std::collections::BTreeMap;
+
 use crate::queue::Job;
 use crate::rules::RulesetIndex;
 use crate::sight::refresh_views;
@@ -37,28 +39,42 @@ impl World {
         entering(Phase::Kinematics);
         self.run_systems(Phase::Kinematics);
 
+        entering(Phase::Bodies);
+        self.move_bodies();
+        self.run_systems(Phase::Bodies);
         entering(Phase::Movers);
-        let (dt, state) = (self.state.dt(), &mut self.state);
-        let walkers = state.spaces.step_walkers(&mut state.tree, &mut self.changes, dt);
+        let mut leaders = BTreeMap::new();
+        let walkers = self.state.step_walkers(&mut self.changes, &mut leaders);
         entering(Phase::Reindex);
-        state.spaces.follow(&state.tree, &walkers);
-        // No system may run before the spheres have followed, or its audiences would be stale.
-        for phase in [Phase::Movers, Phase::Reindex, Phase::Rulesets] {
+        self.state.spaces.follow(&self.state.tree, walkers.iter().copied());
+        // No transaction may run before the spheres have followed, or its audiences would be stale.
+        entering(Phase::Overlaps);
+        for walker in walkers {
+            self.follow_up(Phase::Overlaps, walker, leaders.remove(&walker));
+        }
+        for phase in [Phase::Movers, Phase::Reindex] {
             entering(phase);
             self.run_systems(phase);
         }
+        entering(Phase::Overlaps);
+        self.fly_projectiles();
+        self.cut_loose_ties(Phase::Overlaps);
+        self.run_systems(Phase::Overlaps);
+        entering(Phase::Rulesets);
+        self.run_systems(Phase::Rulesets);
 
         entering(Phase::RulesetOps);
         self.run_due_jobs(Phase::RulesetOps, &mut budget, &mut output);
         self.run_systems(Phase::RulesetOps);
         entering(Phase::Placement);
         self.run_systems(Phase::Placement);
+        self.cut_loose_ties(Phase::Placement);
 
         entering(Phase::Visibility);
         self.refresh_sight(&mut output);
         entering(Phase::Updates);
         self.report(&mut output);
-        output.changes.motions = self.unsaved.take_due(&self.state);
+        output.changes.motions.extend(self.unsaved.take_due(&self.state));
         output
     }
 
@@ -68,7 +84,11 @@ impl World {
         let outcomes = inputs.into_iter().map(|input| self.admit(input)).collect();
         let mut output = TickOutput { outcomes, ..TickOutput::default() };
         let mut budget = self.rules.settings().ops_per_tick;
-        self.run_due_jobs(Phase::DueOps, &mut budget, &mut output);
+        for _ in 0..2 {
+            // The second round tells of the ties that the first has cut.
+            self.run_due_jobs(Phase::DueOps, &mut budget, &mut output);
+            self.cut_loose_ties(Phase::DueOps);
+        }
         self.refresh_sight(&mut output);
         self.report(&mut output);
         output.changes.motions = self.unsaved.take_all(&self.state);
@@ -123,8 +143,15 @@ impl World {
     fn run_queued(&mut self, phase: Phase, op: Op, depth: u32) {
         let subject = op.to;
         let inert = match self.entity(subject) {
-            // A timer simply ends with its entity.
-            Err(_) if matches!(op.verb, Verb::Tick(_)) => return,
+            // A timer simply ends with its entity, and so does the news for a trigger.
+            Err(_)
+                if matches!(
+                    op.verb,
+                    Verb::Tick(_) | Verb::Timer(_) | Verb::Enter | Verb::Leave
+                ) =>
+            {
+                return;
+            }
             target => target.is_ok_and(|target| target.is_inert()),
         };
         let result = self.transact(phase, None, depth, |context| {
@@ -174,10 +201,13 @@ impl World {
                 }
             }
         }
+        if !self.state.decks.is_empty() {
+            self.changes.touched.iter().for_each(|it| index::doubt_decks(&mut self.state, it.slot));
+        }
         output.sightings = refresh_views(&mut self.state);
     }
 
-    fn transact<T>(
+    pub(super) fn transact<T>(
         &mut self,
         phase: Phase,
         binding: Option<(EntityId, RulesetIndex)>,
@@ -191,7 +221,7 @@ impl World {
         result
     }
 
-    fn note_failure(&mut self, subject: EntityId, result: Result<(), Error>) {
+    pub(super) fn note_failure(&mut self, subject: EntityId, result: Result<(), Error>) {
         self.log.events.extend(result.err().map(|error| Event::Failed { subject, error }));
     }
 }

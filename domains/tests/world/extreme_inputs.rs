@@ -107,7 +107,7 @@ fn op(random: &mut Random, ids: &[EntityId]) -> Op {
 }
 
 fn property(random: &mut Random) -> (&'static str, Value) {
-    let names: Vec<_> = known_properties().chain(["bbox"; 6]).collect();
+    let names: Vec<_> = known_properties().chain(["bbox", "mass", "mode"].repeat(6)).collect();
     let name = pick(random, &names);
     let value = match name {
         _ if random.below(8) == 0 => {
@@ -119,12 +119,28 @@ fn property(random: &mut Random) -> (&'static str, Value) {
             [min.x, min.y, min.z, max.x, max.y, max.z].into()
         }
         "hull" => [(); 5].map(|()| vector(random)).into(),
-        "propel" => vector(random).into(),
-        "domain" => pick(random, &["physical", "inventory", "void", "none"]).into(),
-        "mode" => pick(random, &["free", "fixed", "planted"]).into(),
+        "propel" | "velocity" | "spin" | "entrance" | "exit" => vector(random).into(),
+        "planted-rotation" => [(); 4].map(|()| number(random)).into(),
+        "planted-on" | "owner" | "launched-by" => (random.below(12) as i64).into(),
+        "transforms" => {
+            let key = pick(random, &["translate", "translate-scaled"]);
+            Value::map([(pick(random, &["own", "a"]), Value::map([(key, vector(random).into())]))])
+        }
+        "terrain-mod" => {
+            let [height, disc] = [(); 2].map(|()| number(random).into());
+            Value::map([("type", "adjust".into()), ("height", height), ("disc", disc)])
+        }
+        "modifiers" => {
+            let change =
+                Value::map([(pick(random, &["add", "add-fraction"]), number(random).into())]);
+            Value::map([(pick(random, &["mass", "speed-ground", "vis-dist"]), change)])
+        }
+        "domain" => pick(random, &["physical", "inventory", "void", "container", "none"]).into(),
+        "mode" => pick(random, &["free", "fixed", "planted", "projectile"]).into(),
         "shape" => pick(random, &["box", "ball", "capsule", "cylinder", "hull"]).into(),
         "terrain" => "land".into(),
-        "perceptive" | "portable" | "solid" | "spawn-point" => (random.below(2) == 0).into(),
+        "perceptive" | "portable" | "solid" | "spawn-point" | "floats" | "trigger"
+        | "water-body" | "open-to-view" => (random.below(2) == 0).into(),
         _ => number(random).into(),
     };
     (name, value)
@@ -136,6 +152,7 @@ fn destination(random: &mut Random, ids: &[EntityId]) -> Destination {
     to.pos = (random.below(3) > 0).then(|| vector(random));
     to.orientation =
         (random.below(3) == 0).then(|| Quat::from_array([(); 4].map(|()| number(random))));
+    to.amount = (random.below(8) == 0).then(|| pick(random, &[0, 1, u64::MAX]));
     to
 }
 

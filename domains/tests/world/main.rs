@@ -1,18 +1,31 @@
 //! The world, tested through its public API.
 
 mod bad_input;
+mod bodies;
+mod containers;
 mod damaged_saves;
 mod examples;
 mod extending;
 mod extreme_inputs;
 mod hand_over;
+mod modifiers;
+mod nesting;
 mod oracle;
+mod placement_examples;
+mod planting;
 mod players;
+mod projectiles;
 mod properties;
+mod queries;
 mod random_worlds;
 mod reach_and_talk;
 mod restart;
 mod router;
+mod stacks;
 mod support;
+mod trading;
 mod transactions;
+mod triggers;
+mod uses;
 mod walking;
+mod water;

@@ -63,8 +63,14 @@ impl Oracle {
             };
             let shown = match domain(parent) {
                 None => true,
+                Some("container") => (parent.prop("__opened-by").and_then(Value::as_list))
+                    .is_some_and(|openers| openers.contains(&observer.id().into())),
                 Some(_) if is_holder => true,
-                Some("physical") if flag(place_of(observer), "__parked") => false,
+                Some("physical")
+                    if flag(place_of(observer), "__parked") && !child.is_inside(observer) =>
+                {
+                    false
+                }
                 Some("physical") if in_margin(observer, child) => {
                     let seen = history.contains(&child.id());
                     self.margins[usize::from(seen)] += 1;
@@ -103,12 +109,25 @@ fn in_margin(observer: Entity<'_>, target: Entity<'_>) -> bool {
         && !is_within(observer, target, radius)
 }
 
-/// Whether the two are in one physical domain, at most `range` apart.
+/// Whether the two are at most `range` apart, in one physical domain or through some that are open.
 fn is_within(observer: Entity<'_>, target: Entity<'_>, range: f32) -> bool {
-    let place = place_of(observer);
-    let holder = place.parent().filter(|&holder| domain(holder) == Some("physical"));
-    holder.is_some_and(|holder| target.parent().map(Entity::id) == Some(holder.id()))
-        && place.pos().unwrap().distance_squared(target.pos().unwrap()) <= range * range
+    let (place, mut pos) = (place_of(observer), target.pos().unwrap_or_default());
+    for holder in target.ancestors() {
+        if domain(holder) != Some("physical") {
+            break;
+        }
+        if place.parent() == Some(holder) {
+            return place.pos().unwrap().distance_squared(pos) <= range * range;
+        }
+        if holder == observer {
+            return target.parent() != Some(holder) && pos.length_squared() <= range * range;
+        }
+        if !flag(holder, "open-to-view") {
+            break;
+        }
+        pos = holder.pos().unwrap_or_default() + holder.orientation() * pos;
+    }
+    false
 }
 
 /// The child of the nearest enclosing domain that `entity` is, or is inside.

@@ -145,7 +145,9 @@ fn random_rules(random: &mut Random) -> Arc<Rules> {
     let builder = builder()
         .with_terrain("hills", hills)
         .with_type(root)
-        .with_type(TypeDeclaration::new("character").with("vis-dist", 14))
+        .with_type(TypeDeclaration::new("character").with("vis-dist", 14).with("reach", 30))
+        .with_type(TypeDeclaration::new("deck").extending("house").with("open-to-view", true))
+        .with_type(TypeDeclaration::new("barrel").extending("crate").with("mass", 10))
         .with_ruleset(Script { on_op: run_batch, ..Script::default() })
         .with_ruleset(stealth);
     builder.build().unwrap().into()
@@ -205,7 +207,7 @@ impl<'a> Dice<'a> {
     fn op(&mut self) -> Op {
         let (entity, other, root) = (self.any(), self.any().id(), self.world.root().id());
         let id = entity.id();
-        match self.random.below(20) {
+        match self.random.below(25) {
             0 | 1 => {
                 let parent = pick(self.random, &[root, other]);
                 self.creation(parent)
@@ -227,6 +229,21 @@ impl<'a> Dice<'a> {
                 Op::wield(holder, slot, (self.random.below(4) > 0).then_some(item.id()))
             }
             15 => Op::talk(id, "hello"),
+            16 | 17 => {
+                let target =
+                    self.such_that(|it| it.domain().is_some_and(|it| it.name() == "container"));
+                let actor = self.such_that(|it| it.is_observer() && it.holder() == target.holder());
+                Op::use_as(target.id(), pick(self.random, &["open", "open", "close"]))
+                    .by(actor.id())
+            }
+            18 => {
+                let turn = demesne_physics::math::yaw_rotation(self.random.between(-3.0, 3.0));
+                Op::move_to(id, Destination::default().facing(turn))
+            }
+            19 => Op::move_to(
+                id,
+                self.such_that(Entity::is_solid).pos().unwrap_or_default() + Vec3::Y * 3.0,
+            ),
             _ => {
                 let (name, value) = self.property();
                 // The root's own domain changes seldom, or few worlds would have spheres for long.
@@ -245,8 +262,19 @@ impl<'a> Dice<'a> {
     }
 
     fn creation(&mut self, parent: EntityId) -> Op {
-        let types =
-            ["thing", "eye", "eye", "character", "character", "house", "crate", "container"];
+        let types = [
+            "thing",
+            "eye",
+            "eye",
+            "character",
+            "character",
+            "house",
+            "deck",
+            "crate",
+            "barrel",
+            "container",
+            "water",
+        ];
         let mut entity = new(pick(self.random, &types));
         if self.world.entity(parent).unwrap().bounds().is_some() {
             entity = entity.at(self.spot(19.0));
@@ -263,14 +291,32 @@ impl<'a> Dice<'a> {
 
     fn property(&mut self) -> (&'static str, Value) {
         let side = pick(self.random, &[0.1, 0.3, 2.0, 22.0]);
-        let (name, values): (_, Vec<Value>) = match self.random.below(10) {
+        let (name, values): (_, Vec<Value>) = match self.random.below(17) {
             0 | 1 => ("vis-dist", [10, 11, 17, 40, 100_000].map(Value::from).into()),
             2 => ("bbox", vec![CUBE.map(|edge| edge * side).into()]),
-            3 | 4 => ("domain", ["physical", "inventory", "void", "none"].map(Value::from).into()),
+            3 | 4 => (
+                "domain",
+                ["physical", "inventory", "void", "container", "none"].map(Value::from).into(),
+            ),
             5 => ("visibility", ["public", "protected", "private"].map(Value::from).into()),
             6 => ("perceptive", vec![true.into(), true.into(), false.into()]),
-            7 => ("mode", ["free", "fixed", "planted", "nonsense"].map(Value::from).into()),
+            7 => (
+                "mode",
+                ["free", "fixed", "planted", "planted", "projectile", "nonsense"]
+                    .map(Value::from)
+                    .into(),
+            ),
             8 => ("stealth", vec![1.into(), 2.into()]),
+            9 => ("open-to-view", vec![true.into(), false.into()]),
+            10 => ("floats", vec![true.into(), true.into(), false.into()]),
+            11 => ("planted-on", vec![self.any().id().into()]),
+            12 => ("terrain-mod", vec![json(r#"{"type": "adjust", "height": 2, "disc": 30}"#)]),
+            13 => ("trigger", vec![true.into()]),
+            14 => ("modifiers", vec![json(r#"{"vis-dist": {"add": 5}, "stealth": {"add": 1}}"#)]),
+            15 => (
+                "effects",
+                vec![json(r#"{"glow": {"seconds": 0.3, "modifiers": {"vis-dist": {"add": 9}}}}"#)],
+            ),
             _ => ("rulesets", vec![["script", STEALTH].into()]),
         };
         (name, if self.random.below(6) == 0 { Value::Null } else { pick(self.random, &values) })

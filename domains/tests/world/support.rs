@@ -34,7 +34,8 @@ pub(crate) fn world() -> Harness {
 
 /// Rules whose root stands on level ground at `height`, from -100 to 100 each way.
 pub(crate) fn ground_at(height: f32) -> Rules {
-    let terrain = Heightfield::new(2, 2, 200.0, Vec2::splat(-100.0), vec![height; 4]).unwrap();
+    let terrain =
+        Heightfield::new(101, 101, 2.0, Vec2::splat(-100.0), vec![height; 101 * 101]).unwrap();
     let root = TypeDeclaration::new("world").with("terrain", "land");
     builder().with_terrain("land", terrain).with_type(root).build().unwrap()
 }
@@ -63,6 +64,39 @@ pub(crate) fn code<T: Debug>(result: Result<T, Error>) -> Code {
 #[track_caller]
 pub(crate) fn assert_near(found: f32, expected: f32, tolerance: f32) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
+}
+
+#[track_caller]
+pub(crate) fn assert_close(found: Vec3, expected: [f32; 3]) {
+    assert!(found.abs_diff_eq(expected.into(), 1e-4), "{found} is not {expected:?}");
+}
+
+#[track_caller]
+pub(crate) fn assert_turn(found: Quat, expected: Quat) {
+    let same = found.abs_diff_eq(expected, 1e-5) || found.abs_diff_eq(-expected, 1e-5);
+    assert!(same, "{found} is not {expected}");
+}
+
+/// A value from JSON, as an admin would type it.
+#[track_caller]
+pub(crate) fn json(text: &str) -> Value {
+    fn convert(json: serde_json::Value) -> Value {
+        match json {
+            serde_json::Value::Null => Value::Null,
+            serde_json::Value::Bool(value) => value.into(),
+            serde_json::Value::Number(it) => {
+                it.as_i64().map_or(it.as_f64().unwrap().into(), Value::Int)
+            }
+            serde_json::Value::String(text) => text.into(),
+            serde_json::Value::Array(items) => {
+                Value::List(items.into_iter().map(convert).collect())
+            }
+            serde_json::Value::Object(entries) => {
+                Value::map(entries.into_iter().map(|(key, it)| (key, convert(it))))
+            }
+        }
+    }
+    convert(serde_json::from_str(text).unwrap())
 }
 
 pub(crate) type System = fn(&mut Context<'_>) -> Result<(), Error>;
@@ -163,6 +197,12 @@ pub(crate) trait Shorthand {
     /// The tick and name of each event that a ruleset has emitted.
     fn take_emitted(&mut self) -> Vec<(u64, String)>;
     fn take_emitted_names(&mut self) -> Vec<String>;
+    /// The names of the sights that `observer` has been shown.
+    fn take_sights(&mut self, observer: EntityId) -> Vec<String>;
+    /// Crashes, and starts again under the same rules.
+    fn crash(&mut self);
+    /// Has a player's op refused with a message that holds `words`, and expects nothing to change.
+    fn refuses(&mut self, character: EntityId, op: Op, words: &str);
 }
 
 impl Shorthand for Harness {
@@ -237,6 +277,29 @@ impl Shorthand for Harness {
 
     fn take_emitted_names(&mut self) -> Vec<String> {
         self.take_emitted().into_iter().map(|(_, name)| name).collect()
+    }
+
+    fn take_sights(&mut self, observer: EntityId) -> Vec<String> {
+        let all = self.take_outputs().into_iter().flat_map(|output| output.deliveries);
+        let shown = all.filter(|it| it.audience.contains(&observer));
+        shown
+            .filter_map(|it| match it.perception {
+                Perception::Sight { name, .. } => Some(name),
+                _ => None,
+            })
+            .collect()
+    }
+
+    fn crash(&mut self) {
+        self.restart(self.rules().clone()).unwrap();
+    }
+
+    #[track_caller]
+    fn refuses(&mut self, character: EntityId, op: Op, words: &str) {
+        let digest = self.digest();
+        let error = self.act(character, op).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+        assert_eq!(self.digest(), digest);
     }
 }
 

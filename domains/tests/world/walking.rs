@@ -67,9 +67,8 @@ fn a_sleeping_walker_blocks_another_and_reports_nothing_until_it_is_steered() {
 
 #[test]
 fn a_sleeping_walker_falls_when_the_static_under_it_goes_in_any_way() {
-    let ways: [fn(EntityId, EntityId) -> Op; 5] = [
+    let ways: [fn(EntityId, EntityId) -> Op; 4] = [
         |base, _| Op::delete(base),
-        |base, _| Op::move_to(base, [50.0, 1.0, 0.0]),
         |base, chest| Op::move_to(base, chest),
         |base, _| Op::set(base, "solid", false),
         |base, _| Op::set(base, "bbox", [8, 0, 8, 9, 1, 9]),

@@ -3,6 +3,7 @@
 use demesne_physics::Vec3;
 use demesne_physics::visibility::{Zone, margin, zone};
 
+use crate::props::Profile;
 use crate::tree::Slot;
 use crate::{Domain, Entity, EntityId, Verdict};
 
@@ -17,7 +18,7 @@ impl Domain for Physical {
         if observer == holder {
             return Verdict::allow("a physical domain shows its contents to its holder");
         }
-        let (Some(eye), Some(pos)) = (place_in(holder, observer), child.pos()) else {
+        let Some((eye, pos)) = sight_line(holder, observer, child, Profile::is_present) else {
             return Verdict::refuse("a physical domain shows nothing to those outside it");
         };
         let radius = child.radius();
@@ -53,7 +54,7 @@ impl Domain for Physical {
     }
 
     fn shown_to(&self, holder: Entity<'_>, observer: Entity<'_>) -> Option<Vec<EntityId>> {
-        if observer == holder {
+        if observer == holder || is_deck(holder) && place_in(holder, observer).is_none() {
             return None;
         }
         let (state, mut shown) = (holder.state, Vec::new());
@@ -66,6 +67,9 @@ impl Domain for Physical {
     }
 
     fn onlookers(&self, holder: Entity<'_>, child: Entity<'_>) -> Option<Vec<EntityId>> {
+        if is_deck(holder) {
+            return None;
+        }
         let range = child.radius() + margin(child.radius());
         Some(observers_near(holder, child.pos()?, range).into_iter().map(Entity::id).collect())
     }
@@ -85,13 +89,36 @@ pub(crate) fn in_earshot<'w>(holder: Entity<'w>, pos: Vec3, range: f32) -> Vec<E
 
 /// Whether it takes history to say if `observer` sees `target`.
 pub(crate) fn in_margin(observer: Entity<'_>, target: Entity<'_>) -> bool {
-    let body = observer.body();
-    let beside = body
-        .parent()
-        .is_some_and(|holder| holder.profile().site.is_some() && target.parent() == Some(holder));
-    match (body.pos(), target.pos()) {
-        (Some(eye), Some(pos)) if beside => matches!(zone(eye, pos, target.radius()), Zone::Margin),
-        _ => false,
+    let holder = target.parent().filter(|holder| holder.profile().site.is_some());
+    let line = holder.and_then(|holder| sight_line(holder, observer, target, |_| true));
+    line.is_some_and(|(eye, pos)| zone(eye, pos, target.radius()) == Zone::Margin)
+}
+
+/// Whether those in the physical domain around `holder` see into its own.
+pub(crate) fn is_deck(holder: Entity<'_>) -> bool {
+    holder.profile().open_to_view && holder.parent().is_some_and(|it| it.profile().site.is_some())
+}
+
+/// Where `observer` and the `child` of `holder` are, in the frame of the observer's domain. `None`
+/// if a domain between them is closed to view, or unless the observer's body `can_look`.
+#[inline]
+fn sight_line<'w>(
+    mut holder: Entity<'w>,
+    observer: Entity<'w>,
+    child: Entity<'w>,
+    can_look: impl Fn(&Profile) -> bool,
+) -> Option<(Vec3, Vec3)> {
+    let (body, mut pos) = (observer.body(), child.pos()?);
+    loop {
+        if body.node().parent == Some(holder.slot) {
+            return Some((body.pos().filter(|_| can_look(body.profile()))?, pos));
+        }
+        let outer = holder.parent().filter(|_| is_deck(holder))?;
+        pos = holder.pos()? + holder.orientation() * pos;
+        if outer == observer {
+            return Some((Vec3::ZERO, pos));
+        }
+        holder = outer;
     }
 }
 

@@ -1,45 +1,46 @@
-//! The collision and visibility indexes of every physical domain, kept in step with the tree.
+//! What each physical domain does from tick to tick: its spheres, and who is awake in it.
+//!
+//! This has a history, so unlike the scenes it follows only what has been committed.
 
 use std::collections::BTreeMap;
 
 use demesne_physics::visibility::{Broadphase, Crossing, SphereHandle};
-use demesne_physics::{Lookup, Scene, StaticHandle, WalkerHandle};
+use demesne_physics::{Aabb, Bodies, Lookup};
 
-use super::Site;
+use super::bodies::body_state;
+use super::{Scenes, Stance};
 use crate::EntityId;
-use crate::tree::{Column, Slot, Tree};
+use crate::props::Mode;
+use crate::tree::{Column, Image, Slot, Tree};
 
 /// A walker this near a static may be standing on it or leaning against it.
-const CONTACT_M: f32 = 0.25;
+pub(super) const CONTACT_M: f32 = 0.25;
 
 #[derive(Default)]
 pub(crate) struct Spaces {
-    pub(super) by_holder: Lookup<Slot, Space>,
-    pub(super) members: Column<Option<Member>>,
+    by_holder: Lookup<Slot, Space>,
+    members: Column<Option<Member>>,
     /// The walkers that the next step moves. The rest cost nothing.
     pub(super) awake: BTreeMap<EntityId, Slot>,
+    pub(super) projectiles: BTreeMap<EntityId, Slot>,
+    /// For each holder that has any.
+    pub(super) bodies: Lookup<Slot, Bodies>,
+    /// The holders in which a rigid body may be awake.
+    pub(super) restless: BTreeMap<EntityId, Slot>,
     /// The holders whose spheres have changed since the last update.
     stirred: Vec<Slot>,
 }
 
-pub(super) struct Space {
-    pub(super) scene: Scene,
+#[derive(Default)]
+struct Space {
     spheres: Broadphase,
     stirred: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Member {
-    pub(super) holder: Slot,
-    pub(super) sphere: SphereHandle,
-    pub(super) collider: Collider,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Collider {
-    None,
-    Static(StaticHandle),
-    Walker(WalkerHandle),
+struct Member {
+    holder: Slot,
+    sphere: SphereHandle,
 }
 
 impl Spaces {
@@ -47,52 +48,108 @@ impl Spaces {
         self.by_holder.get(&holder).map(|space| &space.spheres)
     }
 
-    /// Makes the indexes agree with the tree about the entity in `slot`.
+    /// Follows a commit that changed the entity in `slot`.
     pub(crate) fn sync(&mut self, tree: &Tree, slot: Slot, observes: bool) {
-        let node = tree.node(slot);
-        let wanted = node.parent.filter(|_| node.profile.is_present()).and_then(|holder| {
-            Some((holder, tree.node(holder).profile.site.as_deref()?, tree.motion(slot).pos?))
-        });
-        let mut kept = None;
-        if let Some(member) = self.members.at_mut(slot).take() {
-            self.remove_collider(tree, node.id, member);
-            if wanted.is_some_and(|(holder, ..)| holder == member.holder) {
-                kept = Some(member.sphere);
-            } else {
+        let (id, stance) = (tree.node(slot).id, Stance::now(tree, slot));
+        if let Some(member) = self.member(slot) {
+            self.awake.remove(&id);
+            self.projectiles.remove(&id);
+            let stays = stance.as_ref().filter(|it| it.holder == member.holder);
+            if stays.is_none_or(|it| it.profile.body.is_none()) {
+                self.remove_body(member.holder, id);
+            }
+            if stays.is_none() {
                 self.stir(member.holder).remove(member.sphere);
+                *self.members.at_mut(slot) = None;
             }
         }
-        let Some((holder, site, pos)) = wanted else { return };
-        self.by_holder.get_or_insert_with(holder, || Space {
-            scene: Scene::new(site.ground.clone(), site.bounds),
-            spheres: Broadphase::default(),
-            stirred: false,
-        });
-        let spheres = self.stir(holder);
-        let sphere = match kept {
-            Some(sphere) => {
-                spheres.move_to(sphere, pos);
-                spheres.set_radius(sphere, node.profile.radius);
-                sphere
-            }
-            None => spheres.insert(slot.0, pos, node.profile.radius, observes),
-        };
-        let collider = self.insert_collider(tree, slot, holder);
-        *self.members.at_mut(slot) = Some(Member { holder, sphere, collider });
+
+        let Some(Stance { holder, pos, profile, .. }) = stance else { return };
+        self.by_holder.get_or_insert_with(holder, Space::default);
+        let (kept, spheres) = (self.member(slot), self.stir(holder));
+        if let Some(Member { sphere, .. }) = kept {
+            spheres.move_to(sphere, pos);
+            spheres.set_radius(sphere, profile.radius);
+        } else {
+            let sphere = spheres.insert(slot.0, pos, profile.radius, observes);
+            *self.members.at_mut(slot) = Some(Member { holder, sphere });
+        }
+        if let (Some(shape), Some(settings)) = (&profile.shape, &profile.body) {
+            let bodies = self.bodies.get_or_insert_with(holder, Bodies::default);
+            bodies.insert(id.0, shape, settings, &body_state(tree.motion(slot)));
+            self.restless.insert(tree.node(holder).id, holder);
+        } else if profile.mover.is_some() {
+            self.awake.insert(id, slot);
+        } else if profile.mode == Mode::Projectile {
+            self.projectiles.insert(id, slot);
+        }
     }
 
-    /// Follows a change in a holder's site. Its children must have been synced already.
-    pub(crate) fn sync_site(&mut self, holder: Slot, site: Option<&Site>) {
-        match (site, self.by_holder.get_mut(&holder)) {
-            (Some(site), Some(space)) => space.scene.set_ground(site.ground.clone(), site.bounds),
-            (None, Some(_)) => drop(self.by_holder.remove(&holder)),
-            (_, None) => {}
+    /// Wakes what is around a solid or a water that has changed from `before`, here and there.
+    pub(crate) fn disturb_around(
+        &mut self,
+        tree: &Tree,
+        scenes: &Scenes,
+        slot: Slot,
+        before: Option<&Image>,
+    ) {
+        let (before, now) = (before.and_then(|it| Stance::then(tree, it)), Stance::now(tree, slot));
+        for stance in before.iter().chain(&now) {
+            if stance.profile.solid && stance.profile.mover.is_none() {
+                self.disturb(
+                    tree,
+                    scenes,
+                    stance.holder,
+                    Some(tree.node(slot).id),
+                    stance.bounds(),
+                );
+            }
+        }
+        for (holder, region) in Stance::flooding(before.as_ref(), now.as_ref()) {
+            self.disturb(tree, scenes, holder, None, region);
+        }
+    }
+
+    /// Forgets a domain that is gone. What it held must have been synced already.
+    pub(crate) fn close(&mut self, holder: Slot, id: EntityId) {
+        self.by_holder.remove(&holder);
+        self.bodies.remove(&holder);
+        self.restless.remove(&id);
+    }
+
+    /// Wakes what is in `region`, where the solid `id` has changed, or else the ground or the water.
+    pub(crate) fn disturb(
+        &mut self,
+        tree: &Tree,
+        scenes: &Scenes,
+        holder: Slot,
+        id: Option<EntityId>,
+        region: Aabb,
+    ) {
+        let Some(scene) = scenes.get(holder) else { return };
+        scene.walkers_in(region.grown(CONTACT_M), |id| {
+            if let Some(slot) = tree.slot_of(EntityId(id)) {
+                self.awake.insert(EntityId(id), slot);
+            }
+        });
+        if let Some(bodies) = self.bodies.get_mut(&holder) {
+            bodies.disturb(scene, id.map(|id| id.0), region);
+            self.restless.insert(tree.node(holder).id, holder);
         }
     }
 
     pub(crate) fn set_observes(&mut self, slot: Slot, observes: bool) {
         if let Some(member) = self.member(slot) {
             self.stir(member.holder).set_observes(member.sphere, observes);
+        }
+    }
+
+    /// Moves the spheres of these entities to where they now are.
+    pub(crate) fn follow(&mut self, tree: &Tree, slots: impl IntoIterator<Item = Slot>) {
+        for slot in slots {
+            if let (Some(member), Some(pos)) = (self.member(slot), tree.motion(slot).pos) {
+                self.stir(member.holder).move_to(member.sphere, pos);
+            }
         }
     }
 
@@ -106,16 +163,12 @@ impl Spaces {
         }
     }
 
-    pub(super) fn member(&self, slot: Slot) -> Option<Member> {
+    fn member(&self, slot: Slot) -> Option<Member> {
         self.members.get(slot).copied().flatten()
     }
 
-    pub(super) fn space_mut(&mut self, holder: Slot) -> &mut Space {
-        self.by_holder.get_mut(&holder).expect("a space outlives its members")
-    }
-
     /// The spheres of `holder`, to change.
-    pub(super) fn stir(&mut self, holder: Slot) -> &mut Broadphase {
+    fn stir(&mut self, holder: Slot) -> &mut Broadphase {
         let space = self.by_holder.get_mut(&holder).expect("a space outlives its members");
         if !std::mem::replace(&mut space.stirred, true) {
             self.stirred.push(holder);
@@ -123,44 +176,12 @@ impl Spaces {
         &mut space.spheres
     }
 
-    fn insert_collider(&mut self, tree: &Tree, slot: Slot, holder: Slot) -> Collider {
-        let (node, motion) = (tree.node(slot), tree.motion(slot));
-        let pos = motion.pos.unwrap_or_default();
-        let scene = &mut self.space_mut(holder).scene;
-        match (&node.profile.mover, &node.profile.shape) {
-            (Some(mover), _) => {
-                let walker = scene.insert_walker(node.id.0, pos, mover);
-                self.awake.insert(node.id, slot);
-                Collider::Walker(walker)
-            }
-            (None, Some(shape)) if node.profile.solid => {
-                let handle = scene.insert_static(node.id.0, shape.clone(), pos, motion.orientation);
-                self.wake_around(tree, holder, handle);
-                Collider::Static(handle)
-            }
-            _ => Collider::None,
-        }
-    }
-
-    fn remove_collider(&mut self, tree: &Tree, id: EntityId, member: Member) {
-        match member.collider {
-            Collider::None => {}
-            Collider::Static(handle) => {
-                self.wake_around(tree, member.holder, handle);
-                self.space_mut(member.holder).scene.remove_static(handle);
-            }
-            Collider::Walker(handle) => {
-                self.awake.remove(&id);
-                self.space_mut(member.holder).scene.remove_walker(handle);
+    fn remove_body(&mut self, holder: Slot, id: EntityId) {
+        if let Some(bodies) = self.bodies.get_mut(&holder) {
+            bodies.remove(id.0);
+            if bodies.is_empty() {
+                self.bodies.remove(&holder);
             }
         }
-    }
-
-    /// A walker that has been deleted but not synced yet is passed over.
-    fn wake_around(&mut self, tree: &Tree, holder: Slot, handle: StaticHandle) {
-        let Some(Space { scene, .. }) = self.by_holder.get(&holder) else { return };
-        scene.walkers_in(scene.static_bounds(handle).grown(CONTACT_M), |id| {
-            self.awake.extend(tree.slot_of(EntityId(id)).map(|slot| (EntityId(id), slot)));
-        });
     }
 }

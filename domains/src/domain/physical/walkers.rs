@@ -1,62 +1,66 @@
 //! Moves the walkers that are awake.
 
+use std::collections::BTreeMap;
+
 use demesne_physics::{Stepped, Vec3};
 
-use super::Spaces;
-use super::spaces::{Collider, Member};
-use crate::EntityId;
+use super::scenes::{Collider, Placed};
+use super::{Scenes, Spaces, Stance};
 use crate::store::Changes;
 use crate::tree::{Slot, Tree};
+use crate::{EntityId, State};
 
-impl Spaces {
-    /// Gives each awake walker one mover step, and returns those whose position changed.
+/// A walker that gets less than this share of its wish is pressing against something.
+const HINDERED: f32 = 0.98;
+
+impl State {
+    /// Gives each awake walker one mover step, and returns those whose position changed. Those
+    /// that others follow go in `leaders` too, with how they stood before.
     ///
     /// Every step is worked out before any is applied, so walkers meet each other's start-of-tick
     /// poses and their order does not matter.
     pub(crate) fn step_walkers(
         &mut self,
-        tree: &mut Tree,
         changes: &mut Changes,
-        dt: f32,
+        leaders: &mut BTreeMap<Slot, Stance>,
     ) -> Vec<Slot> {
-        let mut steps = Vec::with_capacity(self.awake.len());
-        steps.extend(self.awake.values().map(|&slot| (slot, self.step_walker(tree, slot, dt))));
+        let dt = self.dt();
+        let Self { tree, scenes, spaces, .. } = self;
+        let mut steps = Vec::with_capacity(spaces.awake.len());
+        steps
+            .extend(spaces.awake.values().map(|&slot| (slot, step_walker(tree, scenes, slot, dt))));
 
-        let mut displaced = Vec::with_capacity(steps.len());
+        let (mut displaced, has_bodies) =
+            (Vec::with_capacity(steps.len()), !spaces.bodies.is_empty());
         for (slot, stepped) in steps {
             let before = *tree.motion(slot);
             let after = before.with_mover_state(&stepped.state);
             if stepped.at_rest && after.gait.propel == Vec3::ZERO {
-                self.awake.remove(&tree.node(slot).id);
+                spaces.awake.remove(&tree.node(slot).id);
             }
-            if after == before {
-                continue;
+            if !scenes.is_plain() && scenes.has_dependants(slot, tree.node(slot).id) {
+                leaders.extend(Stance::now(tree, slot).map(|stance| (slot, stance)));
             }
-            changes.note_motion(slot, &before);
-            tree.set_motion(slot, after);
-            if let Some(Member { holder, collider: Collider::Walker(walker), .. }) =
-                self.member(slot)
-                && after.pos != before.pos
-            {
-                self.space_mut(holder).scene.move_walker(walker, stepped.state.pos);
+            if after != before {
+                changes.note_motion(slot, &before);
+                tree.set_motion(slot, after);
+            }
+            if after.pos != before.pos {
+                scenes.follow(tree, slot);
                 displaced.push(slot);
+            }
+            if has_bodies {
+                spaces.shove(tree, scenes, slot);
             }
         }
         displaced
     }
+}
 
-    /// Moves the spheres of `walkers` to where they now stand.
-    pub(crate) fn follow(&mut self, tree: &Tree, walkers: &[Slot]) {
-        for &slot in walkers {
-            if let (Some(member), Some(pos)) = (self.member(slot), tree.motion(slot).pos) {
-                self.stir(member.holder).move_to(member.sphere, pos);
-            }
-        }
-    }
-
+impl Spaces {
     /// Does nothing to an entity that is not a walker in a physical domain.
-    pub(crate) fn wake(&mut self, tree: &Tree, slot: Slot) {
-        if let Some(Member { collider: Collider::Walker(_), .. }) = self.member(slot) {
+    pub(crate) fn wake(&mut self, tree: &Tree, scenes: &Scenes, slot: Slot) {
+        if let Some(Placed { collider: Collider::Walker(_), .. }) = scenes.placed(slot) {
             self.awake.insert(tree.node(slot).id, slot);
         }
     }
@@ -70,14 +74,31 @@ impl Spaces {
         self.awake.retain(|id, _| awake.binary_search(id).is_ok());
     }
 
-    fn step_walker(&self, tree: &Tree, slot: Slot, dt: f32) -> Stepped {
-        let (Some(Member { holder, collider: Collider::Walker(walker), .. }), Some(settings)) =
-            (self.member(slot), &tree.node(slot).profile.mover)
+    /// Has a walker that is held back push the rigid bodies in its way.
+    fn shove(&mut self, tree: &Tree, scenes: &Scenes, slot: Slot) {
+        let (node, motion) = (tree.node(slot), tree.motion(slot));
+        let (Some(holder), Some(mover), Some(pos)) = (node.parent, &node.profile.mover, motion.pos)
         else {
-            unreachable!("only walkers in a space are awake");
+            return;
         };
-        let space = self.by_holder.get(&holder).expect("a space outlives its members");
-        let motion = tree.motion(slot);
-        space.scene.step_walker(walker, &motion.mover_state(), settings, motion.gait.propel, dt)
+        let wish = motion.gait.propel.with_y(0.0) * mover.speed_ground;
+        if mover.solid
+            && motion.gait.velocity.dot(wish) < HINDERED * wish.length_squared()
+            && let (Some(bodies), Some(scene)) = (self.bodies.get_mut(&holder), scenes.get(holder))
+        {
+            bodies.shove(scene, &mover.body.at(pos), wish, node.profile.shove_mass);
+            self.restless.insert(tree.node(holder).id, holder);
+        }
     }
+}
+
+fn step_walker(tree: &Tree, scenes: &Scenes, slot: Slot, dt: f32) -> Stepped {
+    let (Some(Placed { holder, collider: Collider::Walker(walker) }), Some(settings)) =
+        (scenes.placed(slot), &tree.node(slot).profile.mover)
+    else {
+        unreachable!("only walkers in a scene are awake");
+    };
+    let scene = scenes.get(holder).expect("a scene outlives what is placed in it");
+    let motion = tree.motion(slot);
+    scene.step_walker(walker, &motion.mover_state(), settings, motion.gait.propel, dt)
 }

@@ -1,17 +1,13 @@
-//! Where a thing may be in a physical domain, and the height that its mode gives it.
+//! The ground and the extent of a physical domain, as its holder's properties give them.
 
 use std::sync::Arc;
 
-use demesne_physics::{Aabb, Ground, Heightfield, MAX_COORDINATE, Surface, Vec3};
+use demesne_physics::{Aabb, Ground, Heightfield, MAX_COORDINATE, Vec3};
 
-use crate::props::{Mode, Profile};
-use crate::{Entity, Error};
+use crate::Error;
 
-/// The mover rounds heights, so a walker this little under the ground is standing on it.
-const FOOTING_M: f32 = 0.01;
-
-/// The ground and the extent of one physical domain.
 pub(crate) struct Site {
+    /// Before any modifier.
     pub(crate) ground: Ground,
     pub(crate) bounds: Aabb,
 }
@@ -58,52 +54,25 @@ impl Site {
             .with_hint(format!("it spans {min} to {max}")))
     }
 
-    pub(crate) fn surface(&self, x: f32, z: f32) -> Result<Surface, Error> {
-        let Aabb { min, max } = self.bounds;
+    pub(crate) fn check_over(bounds: Aabb, x: f32, z: f32) -> Result<(), Error> {
+        let Aabb { min, max } = bounds;
         if !(x.is_finite() && z.is_finite()) {
             return Err(Error::invalid(format!("the point x {x}, z {z} is not finite")));
         }
-        if !self.bounds.contains(Vec3::new(x, min.y, z)) {
+        if !bounds.contains(Vec3::new(x, min.y, z)) {
             let spans = format!("it spans x {} to {}, z {} to {}", min.x, max.x, min.z, max.z);
             let message = format!("the point x {x}, z {z} is outside the domain");
             return Err(Error::invalid(message).with_hint(spans));
         }
-        Ok(self.ground.surface(x, z))
+        Ok(())
     }
 
     /// Where something goes that comes with no position: the ground at the origin, or in the
     /// middle of a domain that does not surround its origin.
-    fn home(&self) -> Vec3 {
+    pub(super) fn home(&self, ground: &Ground) -> Vec3 {
         let Aabb { min, max } = self.bounds;
         let surrounds = min.x < 0.0 && min.z < 0.0 && max.x > 0.0 && max.z > 0.0;
         let spot = if surrounds { Vec3::ZERO } else { self.bounds.centre() };
-        spot.with_y(self.ground.height(spot.x, spot.z))
-    }
-
-    fn seat(&self, profile: &Profile, pos: Vec3) -> Vec3 {
-        let ground = || self.ground.height(pos.x, pos.z);
-        let y = match profile.mode {
-            Mode::Fixed => pos.y,
-            Mode::Planted => ground() + profile.planted_offset,
-            Mode::Free if profile.mover.is_some() => {
-                let standing = ground() - profile.bbox.map_or(0.0, |bbox| bbox.min.y);
-                if pos.y < standing - FOOTING_M { standing } else { pos.y }
-            }
-            Mode::Free => {
-                let ground = ground();
-                if pos.y < ground { ground } else { pos.y }
-            }
-        };
-        pos.with_y(y.clamp(-MAX_COORDINATE, MAX_COORDINATE))
-    }
-}
-
-/// The position that its parent gives `entity`, which would like to be at `wish`.
-pub(crate) fn seated(entity: Entity<'_>, wish: Option<Vec3>) -> Option<Vec3> {
-    let parent = entity.parent()?.profile();
-    match &parent.site {
-        Some(site) => Some(site.seat(entity.profile(), wish.unwrap_or_else(|| site.home()))),
-        None if parent.domain.is_some() && !parent.inert => None,
-        None => wish,
+        spot.with_y(ground.height(spot.x, spot.z))
     }
 }

@@ -1,0 +1,73 @@
+//! The core's timers: the ends of tasks, cooldowns and effects.
+
+use serde::{Deserialize, Serialize};
+
+use crate::props::known;
+use crate::tree::Slot;
+use crate::{Context, EntityId, Error, Op, Value, Verb};
+
+/// What a [`Verb::Timer`] ends. Only the core makes one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timer {
+    purpose: Purpose,
+    /// As the property has it. A timer whose property has since been given another does nothing, so
+    /// none is ever taken out of the queue.
+    until: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Purpose {
+    Task,
+    Cooldown(String),
+    Effect(String),
+}
+
+impl Context<'_> {
+    pub(super) fn set_timer(
+        &mut self,
+        id: EntityId,
+        purpose: Purpose,
+        until: u64,
+    ) -> Result<(), Error> {
+        let ticks = until.saturating_sub(self.tick());
+        self.send_after(ticks, Op::new(id, Verb::Timer(Timer { purpose, until })))
+    }
+
+    pub(crate) fn ring(
+        &mut self,
+        slot: Slot,
+        Timer { purpose, until }: Timer,
+    ) -> Result<(), Error> {
+        let (stored, due) = (self.at(slot).stored(), Value::Int(until as i64));
+        let entry = |name, key| stored.get(name)?.get(key);
+        match &purpose {
+            Purpose::Task => self.finish_task(slot, until),
+            Purpose::Cooldown(verb) if entry(known::COOLDOWNS, verb) == Some(&due) => {
+                self.mark_entry(slot, known::COOLDOWNS, verb, None)
+            }
+            Purpose::Effect(name)
+                if entry(known::EFFECTS, name).and_then(|it| it.get("until")) == Some(&due) =>
+            {
+                self.mark_entry(slot, known::EFFECTS, name, None)
+            }
+            Purpose::Cooldown(_) | Purpose::Effect(_) => Ok(()),
+        }
+    }
+
+    /// Writes or removes one entry of a map that the core keeps. An empty map is removed.
+    pub(super) fn mark_entry(
+        &mut self,
+        slot: Slot,
+        name: &str,
+        key: &str,
+        value: Option<Value>,
+    ) -> Result<(), Error> {
+        let stored = self.at(slot).stored().get(name);
+        let mut entries = stored.and_then(Value::as_map).cloned().unwrap_or_default();
+        entries.remove(key);
+        entries.extend(value.map(|value| (key.to_owned(), value)));
+        let map = (!entries.is_empty()).then(|| Value::from(entries));
+        map.iter().try_for_each(|map| map.measure().map(drop))?;
+        self.write_props(slot, [(name, map)])
+    }
+}
