@@ -86,7 +86,7 @@ impl<W: Collision> Probe<'_, W> {
         let soles = Cylinder { feet, height: SKIN, ..self.body };
         let hit = self.world.sweep(&soles, DVec3::NEG_Y * (whole - SKIN * 0.5))?;
         (hit.fraction > 0.0 && self.is_walkable(hit.normal))
-            .then(|| whole - (whole - SKIN * 0.5) * hit.fraction)
+            .then_some(whole - (whole - SKIN * 0.5) * hit.fraction)
     }
 
     /// Moves by `wish` across the map, in the plane that faces along `footing`.

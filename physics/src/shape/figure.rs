@@ -118,10 +118,13 @@ impl<'a> Figure<'a> {
 
     #[inline]
     pub(super) fn sweep(&self, body: &Cylinder, motion: DVec3) -> Option<Hit> {
+        if let Pieces::One(piece) = &self.0 {
+            return piece.sweep(body, motion, None);
+        }
         let mut first = None;
         let extent = || body.swept_bounds(DVec3::ZERO).into();
         self.along(extent, motion, 1.0, |piece, limit| {
-            first = Hit::earlier(first, piece.sweep(body, motion));
+            first = Hit::earlier(first, piece.sweep(body, motion, first));
             first.map_or(limit, |hit| hit.fraction)
         });
         first
@@ -129,10 +132,13 @@ impl<'a> Figure<'a> {
 
     #[inline]
     pub(super) fn contact(&self, body: &Cylinder) -> Option<Contact> {
+        if let Pieces::One(piece) = &self.0 {
+            return piece.contact(body, None);
+        }
         let mut closest = None;
         let extent = || body.swept_bounds(DVec3::ZERO).into();
         self.along(extent, DVec3::ZERO, 0.0, |piece, limit| {
-            closest = Contact::closer(closest, piece.contact(body));
+            closest = Contact::closer(closest, piece.contact(body, closest));
             if closest == Some(Contact::Overlap) { DONE } else { limit }
         });
         closest

@@ -9,12 +9,14 @@ use crate::{Contact, Cylinder, Hit, SKIN};
 /// A path that stays this far from a solid passes it. Being less than [`SKIN`], it lets a walker
 /// cross the seams of a floor or wall made of many solids.
 const GRAZE: f64 = SKIN / 2.0;
+/// Triangles in one plane give gaps and fractions within this of each other.
+const TIE: f64 = 1e-8;
 const MAX_ADVANCES: usize = 24;
 
 impl Placed<'_> {
     /// Advances from one separating plane to the next. The solid is convex, so no advance can pass
-    /// through it, however long the motion.
-    pub(super) fn sweep(&self, body: &Cylinder, motion: DVec3) -> Option<Hit> {
+    /// through it, however long the motion. It may leave out a hit that is no earlier than `rival`.
+    pub(super) fn sweep(&self, body: &Cylinder, motion: DVec3, rival: Option<Hit>) -> Option<Hit> {
         let stop = |advanced: f64, gap: f64, normal: DVec3| {
             let closing = -normal.dot(motion);
             let fraction = advanced + (gap - SKIN) / closing;
@@ -22,7 +24,10 @@ impl Placed<'_> {
                 .then(|| Hit::new(fraction.max(0.0), normal))
         };
         if let Some((gap, normal)) = self.face_separation(body) {
-            stop(0.0, gap, normal)?;
+            let soonest = stop(0.0, gap, normal)?.fraction;
+            if rival.is_some_and(|rival| rival.fraction <= soonest + TIE) {
+                return None;
+            }
         }
         let mut advanced = 0.0;
         let mut hit = None;
@@ -40,9 +45,11 @@ impl Placed<'_> {
         hit
     }
 
-    /// How `body` lies against it, if they are within [`SKIN`].
-    pub(super) fn contact(&self, body: &Cylinder) -> Option<Contact> {
-        if self.face_separation(body).is_some_and(|(gap, _)| gap >= SKIN) {
+    /// How `body` lies against it, if they are within [`SKIN`]. It may leave out a contact that is
+    /// no closer than `rival`.
+    pub(super) fn contact(&self, body: &Cylinder, rival: Option<Contact>) -> Option<Contact> {
+        let limit = rival.map_or(SKIN, |rival| rival.gap() - TIE);
+        if self.face_separation(body).is_some_and(|(gap, _)| gap >= limit) {
             return None;
         }
         Some(self.separation(body)).filter(|contact| contact.gap() < SKIN)

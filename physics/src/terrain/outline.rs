@@ -7,7 +7,7 @@ const TRIAL_ROWS: u32 = 32;
 /// How many moves then improve on the best.
 const REFINEMENTS: u32 = 96;
 
-/// The edges of a polygon, or those of them that matter to one row.
+/// The edges of a polygon, or those of them that matter to a few samples.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outline(Vec<[DVec2; 2]>);
 
@@ -33,13 +33,15 @@ impl Outline {
         self.crossings(place.y).filter(|&x| x > place.x).count() % 2 == 1
     }
 
+    /// The edges that may be the nearest to some place within `radius` of `centre`.
+    pub(super) fn nearest_to(&self, centre: DVec2, radius: f64) -> Self {
+        let reach = self.distance(centre) + 2.0 * radius;
+        let is_near = |edge: &[DVec2; 2]| distance_squared(edge, centre).sqrt() <= reach;
+        Self(self.0.iter().copied().filter(is_near).collect())
+    }
+
     pub(super) fn distance(&self, place: DVec2) -> f64 {
-        let squares = self.0.iter().map(|&[a, b]| {
-            let (edge, offset) = (b - a, place - a);
-            let share = offset.dot(edge) / edge.length_squared().max(f64::MIN_POSITIVE);
-            offset.distance_squared(edge * share.clamp(0.0, 1.0))
-        });
-        squares.fold(f64::INFINITY, f64::min).sqrt()
+        self.0.iter().map(|edge| distance_squared(edge, place)).fold(f64::INFINITY, f64::min).sqrt()
     }
 
     /// The radius of the largest disc inside it that a short search finds.
@@ -72,4 +74,10 @@ impl Outline {
         let crossing = self.0.iter().filter(move |[a, b]| (a.y > z) != (b.y > z));
         crossing.map(move |[a, b]| a.x + (b.x - a.x) * (z - a.y) / (b.y - a.y))
     }
+}
+
+fn distance_squared(&[a, b]: &[DVec2; 2], place: DVec2) -> f64 {
+    let (edge, offset) = (b - a, place - a);
+    let share = offset.dot(edge) / edge.length_squared().max(f64::MIN_POSITIVE);
+    offset.distance_squared(edge * share.clamp(0.0, 1.0))
 }

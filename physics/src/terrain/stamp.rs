@@ -76,11 +76,18 @@ impl Stamp {
             }
             let offset = |column: u32| base.place(index(column)) - self.owner.as_dvec2();
             let edges = self.outline.near_row(offset(0).y, EDGE);
+            let (start, end) = (offset(0), offset(PATCH_SIDE - 1));
+            let rim = match self.modifier.effect {
+                GroundEffect::Crater { .. } => {
+                    self.outline.nearest_to(start.midpoint(end), start.distance(end) * 0.5)
+                }
+                _ => Outline::default(),
+            };
             for (column, height) in (0..).zip(heights) {
                 if (first.x..=last.x).contains(&index(column).x)
                     && self.covers(offset(column), &edges)
                 {
-                    let changed = self.change(f64::from(*height), datum, offset(column));
+                    let changed = self.change(f64::from(*height), datum, offset(column), &rim);
                     *height = changed.clamp(-limit, limit) as f32 + 0.0;
                 }
             }
@@ -103,19 +110,21 @@ impl Stamp {
         }
     }
 
-    fn change(&self, old: f64, datum: f64, offset: DVec2) -> f64 {
+    fn change(&self, old: f64, datum: f64, offset: DVec2, rim: &Outline) -> f64 {
         match self.modifier.effect {
             GroundEffect::Level { height } => datum + f64::from(height),
             GroundEffect::Adjust { height } => old + f64::from(height),
             GroundEffect::Slope { height, gradient } => {
                 datum + f64::from(height) + gradient.as_dvec2().dot(self.inwards.rotate(offset))
             }
-            GroundEffect::Crater { depth } => old.min(datum - f64::from(depth) * self.bowl(offset)),
+            GroundEffect::Crater { depth } => {
+                old.min(datum - f64::from(depth) * self.bowl(offset, rim))
+            }
         }
     }
 
     /// From 1 in the middle of the area to 0 at its rim.
-    fn bowl(&self, offset: DVec2) -> f64 {
+    fn bowl(&self, offset: DVec2, rim: &Outline) -> f64 {
         let parabola = |outwards: f64| (1.0 - outwards * outwards).max(0.0);
         let local = self.inwards.rotate(offset);
         match self.modifier.area {
@@ -127,7 +136,7 @@ impl Stamp {
                 ((local * 2.0 - min - max) / (max - min)).map(parabola).element_product()
             }
             GroundArea::Polygon(_) => {
-                let inwards = self.outline.distance(offset) / self.modifier.inradius.max(EDGE);
+                let inwards = rim.distance(offset) / self.modifier.inradius.max(EDGE);
                 parabola(1.0 - inwards.min(1.0))
             }
         }
