@@ -70,7 +70,7 @@ pub struct Cylinder {
 
 impl Cylinder {
     /// A box around every solid that can matter as it moves by `motion`.
-    #[inline]
+    #[inline(always)]
     pub fn swept_bounds(&self, motion: DVec3) -> Aabb {
         let end = self.feet + motion;
         let margin = 2.0 * SKIN;

@@ -105,7 +105,7 @@ impl Crowd {
 }
 
 /// Whether no walker is near enough to matter to `body` as it moves by `wish`.
-#[inline]
+#[inline(always)]
 pub(super) fn is_alone(world: &impl Collision, body: &Cylinder, wish: DVec2) -> bool {
     let (reach, region) = surroundings(body, wish);
     let mut alone = true;

@@ -9,6 +9,8 @@ use crate::{Aabb, Collision, Contact, Cylinder, Hit, MAX_COORDINATE, math};
 
 /// Short of a right angle, so that what a walker stands on always has a finite gradient.
 const MAX_SLOPE: f32 = 1.5;
+/// The default slope and its [`gradient_limit`], which spare most steps a tangent.
+const USUAL: (f32, f32) = (0.698, 0.839_216);
 
 /// A world, and the measures of the walker that moves through it.
 pub(super) struct Probe<'a, W> {
@@ -26,13 +28,13 @@ impl<'a, W: Collision> Probe<'a, W> {
     #[inline]
     pub(super) fn new(world: &'a W, settings: &MoverSettings) -> Self {
         let max_slope = limit(settings.max_slope, MAX_SLOPE) as f32;
+        let max_gradient = if max_slope == USUAL.0 { USUAL.1 } else { gradient_limit(max_slope) };
         Self {
             world,
             body: settings.body.at(Vec3::ZERO),
             step_height: limit(settings.step_height, MAX_COORDINATE),
             gravity: limit(settings.gravity, f32::MAX),
-            // The allowance keeps a slope of exactly the limit walkable once its normal is rounded.
-            max_gradient: f64::from(math::tan(max_slope + 2e-4)),
+            max_gradient: f64::from(max_gradient),
             bounds: world.bounds(),
         }
     }
@@ -111,6 +113,11 @@ impl<'a, W: Collision> Probe<'a, W> {
     }
 }
 
+/// The allowance keeps a slope of exactly `max_slope` walkable once its normal is rounded.
+fn gradient_limit(max_slope: f32) -> f32 {
+    math::tan(max_slope + 2e-4)
+}
+
 /// The least coordinate that the wire carries and that is not below `value`.
 #[inline]
 pub(super) fn round_up(value: f64) -> f32 {
@@ -119,4 +126,15 @@ pub(super) fn round_up(value: f64) -> f32 {
     // From 16384 m outwards an f32 holds only every other step.
     let held = steps as f32;
     (if (held as i32) < steps { held.next_up() } else { held }) / POSITION_STEPS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_gradient_is_that_of_the_default_slope() {
+        let slope = MoverSettings::default().max_slope;
+        assert_eq!(USUAL, (slope, gradient_limit(slope)));
+    }
 }

@@ -31,17 +31,22 @@ pub(super) struct Stroke {
 
 impl<W: Collision> Probe<'_, W> {
     /// The surface of the water that the body's centre is in, when the entity's origin is at `pos`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn water_over(&self, pos: Vec3) -> Option<f32> {
         let centre = pos.with_y(pos.y + (self.body.feet.y + self.body.height * 0.5) as f32);
-        let mut surface = self.world.water_surface(centre)?;
+        self.world.water_surface(centre).map(|surface| self.top_layer(centre, surface))
+    }
+
+    /// The surface of any water that lies on that whose `surface` is above `centre`.
+    #[inline(never)]
+    fn top_layer(&self, centre: Vec3, mut surface: f32) -> f32 {
         for _ in 1..MAX_LAYERS {
             let Some(higher) = self.world.water_surface(centre.with_y(surface + SEAM)) else {
                 break;
             };
             surface = higher;
         }
-        Some(surface)
+        surface
     }
 
     /// Moves by `across` on the map, and then up or down.

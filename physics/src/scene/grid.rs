@@ -84,20 +84,22 @@ impl<T: Item> Grid<T> {
 
     #[inline]
     pub(super) fn relocate(&mut self, slot: u32, bounds: Aabb) {
-        let (old, level) = (self.nodes[slot].bounds, level_of(&bounds));
+        let node = &mut self.nodes[slot];
+        let (old, level) = (node.bounds, level_of(&bounds));
         let same_cell = level == level_of(&old) && {
             let level = &mut self.levels[level];
             level.overhang = level.overhang.max(overhang(&bounds));
             level.cell(bounds.centre().xz()) == level.cell(old.centre().xz())
         };
-        if !same_cell {
+        if same_cell {
+            node.bounds = bounds;
+            if T::heights(&bounds) != T::heights(&old) {
+                self.lift(&bounds);
+            }
+        } else {
             self.unlink(slot);
-        }
-        self.nodes[slot].bounds = bounds;
-        if !same_cell {
+            self.nodes[slot].bounds = bounds;
             self.link(slot);
-        } else if T::heights(&bounds) != T::heights(&old) {
-            self.lift(&bounds);
         }
     }
 
@@ -234,6 +236,7 @@ impl<T: Item> Grid<T> {
     }
 
     /// Makes the heights of a box's tile hold it, after it has moved within its cell.
+    #[inline(never)]
     fn lift(&mut self, bounds: &Aabb) {
         let level = &mut self.levels[level_of(bounds)];
         let cell = level.cell(bounds.centre().xz());

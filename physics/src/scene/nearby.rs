@@ -114,7 +114,7 @@ impl Collision for Nearby<'_> {
         self.scene.bounds
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_walkers(&self, region: Aabb, mut visit: impl FnMut(&Cylinder) -> ControlFlow<()>) {
         let walkers = &self.scene.walkers;
         let _ = walkers.visit(&region, Some(self.walker.0), MAX_WALKERS_PER_CELL, |slot| {

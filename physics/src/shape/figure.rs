@@ -116,11 +116,7 @@ impl<'a> Figure<'a> {
         least
     }
 
-    #[inline]
     pub(super) fn sweep(&self, body: &Cylinder, motion: DVec3) -> Option<Hit> {
-        if let Pieces::One(piece) = &self.0 {
-            return piece.sweep(body, motion, None);
-        }
         let mut first = None;
         let extent = || body.swept_bounds(DVec3::ZERO).into();
         self.along(extent, motion, 1.0, |piece, limit| {
@@ -130,11 +126,7 @@ impl<'a> Figure<'a> {
         first
     }
 
-    #[inline]
     pub(super) fn contact(&self, body: &Cylinder) -> Option<Contact> {
-        if let Pieces::One(piece) = &self.0 {
-            return piece.contact(body, None);
-        }
         let mut closest = None;
         let extent = || body.swept_bounds(DVec3::ZERO).into();
         self.along(extent, DVec3::ZERO, 0.0, |piece, limit| {

@@ -19,6 +19,7 @@ pub(crate) use self::composite::{Compound, Mesh};
 pub use self::error::ShapeError;
 pub(crate) use self::extent::{Extent, Frame};
 pub(crate) use self::figure::{Caster, Figure, MARGIN};
+use self::placed::Placed;
 use crate::{Aabb, Contact, Cylinder, Hit};
 
 /// A solid about an entity's origin. Clones share their data.
@@ -180,12 +181,22 @@ impl Shape {
         body: &Cylinder,
         motion: DVec3,
     ) -> Option<Hit> {
-        self.figure(pos, orientation).sweep(body, motion)
+        match self.geometry() {
+            Geometry::Convex(convex) => {
+                Placed::new(convex, &Frame::new(pos, orientation)).sweep(body, motion, None)
+            }
+            _ => self.figure(pos, orientation).sweep(body, motion),
+        }
     }
 
     /// [`Collision::contact`](crate::Collision::contact) for this shape alone, in the given pose.
     pub fn contact(&self, pos: Vec3, orientation: Quat, body: &Cylinder) -> Option<Contact> {
-        self.figure(pos, orientation).contact(body)
+        match self.geometry() {
+            Geometry::Convex(convex) => {
+                Placed::new(convex, &Frame::new(pos, orientation)).contact(body, None)
+            }
+            _ => self.figure(pos, orientation).contact(body),
+        }
     }
 
     pub(crate) fn geometry(&self) -> &Geometry {

@@ -39,7 +39,7 @@ pub(super) enum Core<'a> {
 }
 
 impl<'a> Placed<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(convex: &'a Convex, frame: &Frame) -> Self {
         let rounded = |centre: Vec3, half_height: f32, radius: f32| {
             let core = Core::Cuboid { half_size: DVec3::Y * f64::from(half_height) };

@@ -65,6 +65,7 @@ impl Placed<'_> {
         (gap >= -TOUCH).then(|| (gap.max(0.0), normal * rise.signum()))
     }
 
+    #[inline(always)]
     fn separation(&self, body: &Cylinder) -> Contact {
         let offset = (body.feet - self.centre).xz();
         match self.core {

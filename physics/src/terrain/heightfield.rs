@@ -129,17 +129,31 @@ impl Heightfield {
     /// The plane of the ground at `place`. Beyond an edge, the edge's height carries on outwards.
     #[inline]
     pub(crate) fn facet(&self, place: DVec2) -> Facet {
+        if !self.patches.is_empty() {
+            return self.patched_facet(place);
+        }
+        self.facet_of(place, |column, row| self.heights[(row * self.columns + column) as usize])
+    }
+
+    #[inline(never)]
+    fn patched_facet(&self, place: DVec2) -> Facet {
+        self.facet_of(place, |column, row| self.sample(column, row))
+    }
+
+    #[inline(always)]
+    fn facet_of(&self, place: DVec2, sample: impl Fn(u32, u32) -> f32) -> Facet {
         let last = DVec2::new(f64::from(self.columns - 1), f64::from(self.rows - 1));
         let cells = self.to_cells(place).max(DVec2::ZERO).min(last);
         let column = (math::floor(cells.x) as u32).min(self.columns - 2);
         let row = (math::floor(cells.y) as u32).min(self.rows - 2);
         let within = cells - DVec2::new(f64::from(column), f64::from(row));
 
-        let [near, along_x, along_z, far] = self.corners(column, row).map(f64::from);
+        let sample = |x: u32, z: u32| f64::from(sample(column + x, row + z));
+        let (near, far) = (sample(0, 0), sample(1, 1));
         let rise = if within.x >= within.y {
-            DVec2::new(along_x - near, far - along_x)
+            DVec2::new(sample(1, 0) - near, far - sample(1, 0))
         } else {
-            DVec2::new(far - along_z, along_z - near)
+            DVec2::new(far - sample(0, 1), sample(0, 1) - near)
         };
 
         let Aabb { min, max } = self.bounds;
@@ -154,22 +168,6 @@ impl Heightfield {
                 along(rise.y, place.y, min.z, max.z),
             ),
         }
-    }
-
-    /// The four samples of a cell, row by row.
-    #[inline]
-    fn corners(&self, column: u32, row: u32) -> [f32; 4] {
-        if !self.patches.is_empty() {
-            return self.patched_corners(column, row);
-        }
-        let (first, columns) = ((row * self.columns + column) as usize, self.columns as usize);
-        let heights = &self.heights[first..=first + columns + 1];
-        [heights[0], heights[1], heights[columns], heights[columns + 1]]
-    }
-
-    #[inline(never)]
-    fn patched_corners(&self, column: u32, row: u32) -> [f32; 4] {
-        [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, z)| self.sample(column + x, row + z))
     }
 
     /// The fraction of `motion` from `start`, beyond `after`, at which the path next crosses the
