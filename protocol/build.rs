@@ -2,8 +2,8 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-const FILES: [&str; 3] =
-    ["demesne/v1/entity.proto", "demesne/v1/play.proto", "demesne/v1/admin.proto"];
+/// The others come in as their imports.
+const FILES: [&str; 2] = ["demesne/v1/play.proto", "demesne/v1/admin.proto"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");

@@ -1,12 +1,14 @@
 //! Carrying out a command.
 
 use demesne_client_lib::{
-    Admin, Code, Description, EntityId, Error,
-    admin::{Destination, Explanation, Filter, Ground, NewEntity, WorldStatus},
+    Aabb, Admin, Code, Description, EntityId, Error, Use,
+    admin::{
+        Destination, Explanation, Filter, Ground, Nearest, NewEntity, Ray, RayHit, WorldStatus,
+    },
 };
 use tokio::task::JoinSet;
 
-use crate::cli::Command;
+use crate::cli::{Command, Query};
 
 /// A call may wait for a tick, so a long list is looked up this many at a time.
 const LOOKUPS_AT_ONCE: usize = 64;
@@ -20,7 +22,10 @@ pub(crate) enum Answer {
     Ids(Vec<EntityId>),
     Deleted(EntityId),
     Why(Explanation),
+    Uses(Vec<Use>),
     Ground(Ground),
+    Ray(Option<RayHit>),
+    Nearest(Option<Nearest>),
 }
 
 pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error> {
@@ -34,9 +39,10 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error
         }
         Command::Get { id } => Answer::Entity(admin.get(id).await?),
         Command::Set { id, patch } => Answer::Entity(admin.set(id, patch).await?),
-        Command::Move { id, to, pos, orientation } => {
+        Command::Move { id, to, pos, orientation, amount } => {
             let mut place = Destination::default();
             (place.parent, place.pos, place.orientation) = (to, pos, orientation);
+            place.amount = amount;
             Answer::Entity(admin.move_entity(id, place).await?)
         }
         Command::Delete { id } => {
@@ -44,6 +50,10 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error
             Answer::Deleted(id)
         }
         Command::Equip { id, slot, item } => Answer::Entity(admin.equip(id, &slot, item).await?),
+        Command::Use { actor, target, verb } => {
+            Answer::Entity(admin.use_entity(actor, target, &verb).await?)
+        }
+        Command::Uses { actor, target } => Answer::Uses(admin.uses(actor, target).await?),
         Command::Find { type_name, parent, near, within } => {
             let mut filter = Filter::default();
             (filter.type_name, filter.parent, filter.near) = (type_name, parent, near.zip(within));
@@ -52,10 +62,38 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error
         Command::Sees { id } => Answer::Ids(admin.sees(id).await?),
         Command::SeenBy { id } => Answer::Ids(admin.seen_by(id).await?),
         Command::Why { observer, target } => Answer::Why(admin.why(observer, target).await?),
-        Command::Ground { x, z, holder } => Answer::Ground(admin.ground(x, z, holder).await?),
+        Command::Query(query) => ask(admin, query).await?,
         Command::Pause => Answer::Status(admin.pause().await?),
         Command::Resume => Answer::Status(admin.resume().await?),
         Command::Step { ticks } => Answer::Status(admin.step(ticks.into()).await?),
+    })
+}
+
+async fn ask(admin: &Admin, query: Query) -> Result<Answer, Error> {
+    Ok(match query {
+        Query::Ground { x, z, domain } => Answer::Ground(admin.ground(x, z, domain.holder).await?),
+        Query::Ray { origin, direction, max, all, type_name, domain } => {
+            let mut ray = Ray::new(origin, direction);
+            (ray.max_distance, ray.all, ray.type_name) = (max, all, type_name);
+            Answer::Ray(admin.cast_ray(ray, domain.holder).await?)
+        }
+        Query::Sphere { centre, radius, domain } => {
+            Answer::Ids(admin.in_sphere(centre, radius, domain.holder).await?)
+        }
+        Query::Box { min, max, domain } => {
+            Answer::Ids(admin.in_box(Aabb { min, max }, domain.holder).await?)
+        }
+        Query::Nearest { point, within, type_name, domain } => Answer::Nearest(
+            admin.nearest(point, within, type_name.as_deref(), domain.holder).await?,
+        ),
+    })
+}
+
+/// Why a use cannot be used right now.
+pub(crate) fn obstacle(terms: &Use) -> Option<String> {
+    terms.refusal.as_ref().map(|refusal| match refusal {
+        Error::Refused { message, .. } => message.clone(),
+        other => other.to_string(),
     })
 }
 

@@ -1,12 +1,15 @@
 //! Answers as JSON. Outside programs rely on these names.
 
 use demesne_client_lib::{
-    Description, EntityId,
+    Description, EntityId, Use,
     admin::{SightStep, WorldStatus},
 };
 use serde_json::{Value as Json, json};
 
-use crate::{commands::Answer, props};
+use crate::{
+    commands::{self, Answer},
+    props,
+};
 
 pub(crate) fn render(answer: &Answer) -> Json {
     match answer {
@@ -24,6 +27,17 @@ pub(crate) fn render(answer: &Answer) -> Json {
             "normal": ground.normal.to_array().map(float),
             "slope": float(ground.slope),
         }),
+        Answer::Uses(uses) => uses.iter().map(terms).collect(),
+        Answer::Ray(None) | Answer::Nearest(None) => Json::Null,
+        Answer::Ray(Some(hit)) => json!({
+            "entity": hit.entity.map(id),
+            "distance": float(hit.distance),
+            "pos": hit.pos.to_array().map(float),
+            "normal": hit.normal.to_array().map(float),
+        }),
+        Answer::Nearest(Some(found)) => {
+            json!({ "entity": id(found.entity), "distance": float(found.distance) })
+        }
     }
 }
 
@@ -51,6 +65,18 @@ fn entity(entity: &Description) -> Json {
         "orientation": entity.orientation.to_array().map(float),
         "velocity": entity.velocity.to_array().map(float),
         "props": props::map_to_json(&entity.props),
+    })
+}
+
+fn terms(terms: &Use) -> Json {
+    json!({
+        "verb": terms.verb,
+        "reach": float(terms.reach),
+        "duration": float(terms.duration_s),
+        "cooldown": float(terms.cooldown_s),
+        "tool": terms.tool,
+        "usable": terms.refusal.is_none(),
+        "why_not": commands::obstacle(terms),
     })
 }
 

@@ -15,6 +15,11 @@ pub(crate) fn distance(text: &str) -> Result<f32, String> {
     if distance < 0.0 { Err("a distance cannot be negative".into()) } else { Ok(distance) }
 }
 
+pub(crate) fn amount(text: &str) -> Result<u64, String> {
+    let amount = text.trim().parse().ok().filter(|&amount| amount > 0);
+    amount.ok_or_else(|| "an amount is a whole number above 0".into())
+}
+
 pub(crate) fn number(text: &str) -> Result<f32, String> {
     let text = text.trim();
     match text.parse::<f32>() {

@@ -2,11 +2,14 @@
 
 use comfy_table::{Table, presets};
 use demesne_client_lib::{
-    Description, Value,
-    admin::{Explanation, Ground, WorldStatus},
+    Description, Use, Value,
+    admin::{Explanation, Ground, RayHit, WorldStatus},
 };
 
-use crate::{commands::Answer, props, text};
+use crate::{
+    commands::{self, Answer},
+    props, text,
+};
 
 pub(crate) fn render(answer: &Answer) -> String {
     match answer {
@@ -17,6 +20,13 @@ pub(crate) fn render(answer: &Answer) -> String {
         Answer::Deleted(id) => format!("Deleted entity {id}."),
         Answer::Why(explanation) => why(explanation),
         Answer::Ground(triangle) => ground(triangle),
+        Answer::Uses(all) => uses(all),
+        Answer::Ray(hit) => hit.as_ref().map_or_else(|| "The ray meets nothing.".to_owned(), ray),
+        Answer::Nearest(None) => "No entity.".to_owned(),
+        Answer::Nearest(Some(found)) => fields([
+            ("entity", found.entity.to_string()),
+            ("distance", format!("{} m", decimal(found.distance))),
+        ]),
     }
 }
 
@@ -97,6 +107,32 @@ fn ground(ground: &Ground) -> String {
         ("height", format!("{} m", decimal(ground.height))),
         ("normal", vector(ground.normal.to_array())),
         ("slope", format!("{radians} rad ({degrees:.1} degrees)")),
+    ])
+}
+
+fn uses(uses: &[Use]) -> String {
+    if uses.is_empty() {
+        return "No uses.".to_owned();
+    }
+    let rows = uses.iter().map(|terms| {
+        [
+            terms.verb.clone(),
+            format!("{} m", decimal(terms.reach)),
+            format!("{} s", decimal(terms.duration_s)),
+            format!("{} s", decimal(terms.cooldown_s)),
+            or_dash(terms.tool.as_ref()),
+            commands::obstacle(terms).map_or_else(|| "yes".to_owned(), |why| format!("no: {why}")),
+        ]
+    });
+    headed(["VERB", "REACH", "DURATION", "COOLDOWN", "TOOL", "USABLE"], rows)
+}
+
+fn ray(hit: &RayHit) -> String {
+    fields([
+        ("meets", hit.entity.map_or_else(|| "the ground".to_owned(), |id| format!("entity {id}"))),
+        ("distance", format!("{} m", decimal(hit.distance))),
+        ("pos", vector(hit.pos.to_array())),
+        ("normal", vector(hit.normal.to_array())),
     ])
 }
 

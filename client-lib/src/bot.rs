@@ -111,7 +111,9 @@ impl Bot {
         let remark = REMARKS[(self.dice.fraction() * REMARKS.len() as f32) as usize];
 
         if grabs && let Some(item) = self.portable_in_reach() {
-            self.player.pick_up(item).await?;
+            // A stack may join one that the bot has already.
+            let item = self.player.pick_up(item).await?.unwrap_or(item);
+            self.finds.retain(|&find| find != item);
             self.report.picked_up += 1;
             self.finds.push(item);
             if wields {

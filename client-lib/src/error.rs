@@ -2,6 +2,7 @@
 
 use std::{error::Error as _, path::PathBuf, time::Duration};
 
+use demesne_protocol::v1;
 use tonic::{Code, Status};
 
 use crate::FrameError;
@@ -125,6 +126,12 @@ impl From<Status> for Error {
             Some(source) => Self::Disconnected { cause: root_cause(source) },
             None => Self::Refused { code: status.code(), message: status.message().to_owned() },
         }
+    }
+}
+
+impl From<v1::Refusal> for Error {
+    fn from(v1::Refusal { code, message }: v1::Refusal) -> Self {
+        Self::Refused { code: Code::from_i32(code), message }
     }
 }
 

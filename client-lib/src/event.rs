@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Entity, EntityId, Value};
+use crate::{Entity, EntityId, TileKey, Value, Vec3};
 
 /// One thing that happened, as the character perceived it.
 ///
@@ -35,6 +35,55 @@ pub enum Event {
         /// What they said.
         text: String,
     },
+    /// An entity came into a trigger.
+    Entered {
+        /// The entity.
+        id: EntityId,
+        /// The trigger.
+        trigger: EntityId,
+    },
+    /// An entity went out of a trigger.
+    Left {
+        /// The entity.
+        id: EntityId,
+        /// The trigger.
+        trigger: EntityId,
+    },
+    /// An entity's task took effect.
+    TaskDone {
+        /// Whose task it was.
+        id: EntityId,
+        /// The use that it was for.
+        verb: String,
+    },
+    /// An entity's task ended unfinished.
+    TaskEnded {
+        /// Whose task it was.
+        id: EntityId,
+        /// The use that it was for.
+        verb: String,
+    },
+    /// One of the character's trades was carried out.
+    Traded {
+        /// Who it was with.
+        partner: EntityId,
+    },
+    /// One of the character's trades ended, and nothing changed hands.
+    TradeEnded {
+        /// Who it was with.
+        partner: EntityId,
+    },
+    /// A projectile struck something. The projectile and the solid that it met each get one.
+    Hit {
+        /// The projectile, or the solid.
+        id: EntityId,
+        /// Where the projectile stopped.
+        pos: Vec3,
+        /// The unit normal of the surface that it met.
+        normal: Vec3,
+        /// The projectile's velocity just before.
+        velocity: Vec3,
+    },
     /// An entity was seen to do something that a ruleset names.
     Saw {
         /// The entity.
@@ -44,9 +93,30 @@ pub enum Event {
         /// The ruleset's details, or null.
         data: Value,
     },
+    /// The [terrain](crate::Replica::terrain) is another, or there is none, as when the character
+    /// changes domain. The tiles of the last have gone, each with its own event before this one.
+    TerrainReset,
+    /// A tile of the terrain came, changed or went.
+    Tile {
+        /// The tile.
+        key: TileKey,
+        /// Which of those.
+        change: TileChange,
+    },
     /// Events went unread for so long that the oldest were dropped. The replica is still right.
     Missed {
         /// How many were dropped.
         count: u64,
     },
+}
+
+/// What became of a tile of terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TileChange {
+    /// It came into range.
+    Came,
+    /// Some of its heights changed.
+    Changed,
+    /// It was left behind.
+    Went,
 }

@@ -12,8 +12,10 @@ mod mock;
 mod player;
 mod replica;
 mod session;
+mod uses;
 mod wire;
 
+pub use demesne_physics::{Aabb, Surface};
 /// The wire protocol, for the messages that [`Replica::apply`] takes and the kinds of [`Value`].
 pub use demesne_protocol as protocol;
 pub use demesne_protocol::v1::Value;
@@ -26,11 +28,15 @@ pub use self::{
     connection::{Connection, DEFAULT_URL},
     description::{Description, View},
     error::Error,
-    event::Event,
+    event::{Event, TileChange},
     id::{EntityId, ParseIdError},
     player::{Player, yaw_towards},
-    replica::{Entity, FrameError, MoverState, Replica, Welcome},
+    replica::{
+        Entity, FrameError, Goods, MoverState, Replica, Task, Terrain, Tile, TileKey, Trade,
+        Welcome,
+    },
     session::{Character, Session},
+    uses::Use,
 };
 
 /// Properties by name.

@@ -166,7 +166,7 @@ async fn a_bad_action_is_refused_in_its_reply_and_changes_nothing() {
     let before = server.json(&["status"]);
 
     let moving = |entity, to, pos: Option<[f32; 3]>| {
-        action::Kind::Move(v1::MoveAction { entity, to, pos: pos.map(Into::into) })
+        action::Kind::Move(v1::MoveAction { entity, to, pos: pos.map(Into::into), amount: None })
     };
     let cases = [
         (moving(carried, 1, Some([f32::NAN, 0.0, 0.0])), Code::InvalidArgument, "not finite"),
@@ -199,7 +199,7 @@ async fn a_bad_action_is_refused_in_its_reply_and_changes_nothing() {
 }
 
 #[track_caller]
-fn check<T: std::fmt::Debug>(result: Result<T, Status>, code: Code, cause: &str) {
+pub(crate) fn check<T: std::fmt::Debug>(result: Result<T, Status>, code: Code, cause: &str) {
     let status = result.expect_err(cause);
     assert!(
         status.code() == code && status.message().contains(cause),

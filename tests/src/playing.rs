@@ -89,7 +89,14 @@ async fn a_client_that_sends_all_and_closes_gets_its_replies_before_the_end() {
     (1..=3).for_each(|number| player.send_action(number, talk("bye")));
     player.close();
     let replies = player.replies(3).await;
-    assert_eq!(replies, [1, 2, 3].map(|number| v1::Reply { number, refusal: None }));
+    assert_eq!(
+        replies,
+        [1, 2, 3].map(|number| v1::Reply {
+            number,
+            refusal: None,
+            entity: Some(player.welcome.character)
+        })
+    );
     player.end().await.unwrap();
 }
 

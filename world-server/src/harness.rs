@@ -29,7 +29,7 @@ impl Harness {
     pub fn connect(&mut self, observer: EntityId) {
         let tick_rate = self.rules().settings().tick_rate;
         self.replicator.add(v1::Welcome { character: observer.0, tick_rate, ..Default::default() });
-        self.replicate(&TickOutput::default());
+        self.idle();
     }
 
     /// Applies one input with no time passing.
@@ -45,6 +45,11 @@ impl Harness {
         self.catch_up()
     }
 
+    /// Sends what a paused server would while nothing happens: the next tiles of terrain.
+    pub fn idle(&mut self) {
+        self.replicate(&TickOutput::default());
+    }
+
     /// The frames sent to an observer since the last call, in order.
     pub fn take_frames(&mut self, observer: EntityId) -> Vec<v1::Frame> {
         self.frames.remove(&observer).unwrap_or_default()
@@ -57,7 +62,7 @@ impl Harness {
     }
 
     fn replicate(&mut self, output: &TickOutput) {
-        for (observer, frame) in self.replicator.frames(&self.world, output) {
+        for (observer, frame) in self.replicator.frames(&self.world, output, |_| true) {
             let frame = v1::Frame::decode(frame.0).expect("the server's frames decode");
             self.frames.entry(observer).or_default().push(frame);
         }

@@ -33,3 +33,13 @@ pub(crate) const INPUTS_PER_TICK: usize = 4096;
 pub(crate) const UNREAD_BYTES: usize = 4 * 1024 * 1024;
 /// Ticks that one `step` runs.
 pub(crate) const STEP_TICKS: u64 = 1_000_000;
+/// Entities in the answer to a spatial query, and in a domain that one query may search all of.
+pub(crate) const QUERY_ENTITIES: usize = 100_000;
+/// Metres along x and along z that a query covers in a domain with more than those.
+pub(crate) const QUERY_SPAN_M: f32 = 512.0;
+/// Bytes of terrain after which a frame takes no further tile.
+pub(crate) const TERRAIN_BYTES_PER_FRAME: usize = 32 * 1024;
+/// Tiles in one frame. A level one has few bytes, but its samples must still be read.
+pub(crate) const TILES_PER_FRAME: usize = 64;
+/// Unread bytes of frames past which a client's tiles wait, so that terrain never gets it dropped.
+pub(crate) const UNREAD_BYTES_FOR_TERRAIN: usize = 128 * 1024;

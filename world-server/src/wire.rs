@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use demesne_domains::{Clearance, Code, EntityId, Error, Patch, Quat, Snapshot, Value, Vec3};
+use demesne_domains::{
+    Clearance, Code, Entity, EntityId, Error, Patch, Quat, Snapshot, Use, Value, Vec3,
+};
 use demesne_protocol::v1::{self, value::Kind};
 use tonic::Status;
 
@@ -19,12 +21,25 @@ pub(crate) fn status(error: Error) -> Status {
     Status::new(code, error.to_string())
 }
 
-pub(crate) fn reply(number: u64, refusal: Option<Status>) -> v1::Reply {
-    let refusal = refusal.map(|status| v1::Refusal {
-        code: status.code().into(),
-        message: status.message().to_owned(),
+/// `outcome` is the entity that resulted, if the character sees one.
+pub(crate) fn reply(number: u64, outcome: Result<Option<EntityId>, Status>) -> v1::Reply {
+    match outcome {
+        Ok(entity) => v1::Reply { number, refusal: None, entity: entity.map(|id| id.0) },
+        Err(status) => v1::Reply { number, refusal: Some(refusal(&status)), entity: None },
+    }
+}
+
+pub(crate) fn refusal(status: &Status) -> v1::Refusal {
+    v1::Refusal { code: status.code().into(), message: status.message().to_owned() }
+}
+
+pub(crate) fn uses(actor: Entity<'_>, target: Entity<'_>) -> v1::UseList {
+    let uses = target.uses(actor).into_iter().map(|terms| {
+        let refusal = target.check_use(actor, &terms).err().map(|error| refusal(&status(error)));
+        let Use { verb, reach, duration_s, cooldown_s, tool, .. } = terms;
+        v1::Use { verb, reach, duration_s, cooldown_s, tool, refusal }
     });
-    v1::Reply { number, refusal }
+    v1::UseList { uses: uses.collect() }
 }
 
 /// With every property that `reader` may see, its type's defaults included.

@@ -14,6 +14,7 @@
 
 mod answers;
 mod files;
+mod queries;
 mod requests;
 #[cfg(test)]
 mod tests;
@@ -24,10 +25,11 @@ use demesne_protocol::v1::{self, admin_service_client::AdminServiceClient};
 
 pub use self::{
     answers::{Explanation, Ground, SightStep, WorldStatus},
+    queries::{Nearest, Ray, RayHit},
     requests::{Destination, Filter, NewEntity},
 };
 use crate::{
-    Connection, Description, EntityId, Error, Props,
+    Connection, Description, EntityId, Error, Props, Use,
     connection::{AuthorisedChannel, MAX_MESSAGE_BYTES},
 };
 
@@ -92,7 +94,8 @@ impl Admin {
         Ok(self.client().set(v1::SetRequest { id: id.0, patch }).await?.into_inner().into())
     }
 
-    /// Moves or turns an entity, or gives it a new parent.
+    /// Moves or turns an entity, or gives it a new parent. For a stack, returns the one that
+    /// results: the part that was split off, or the stack that it joined.
     pub async fn move_entity(&self, id: EntityId, to: Destination) -> Result<Description, Error> {
         Ok(self.client().r#move(to.into_request(id)).await?.into_inner().into())
     }
@@ -113,6 +116,31 @@ impl Admin {
         let item = item.map(|item| item.0);
         let request = v1::EquipRequest { id: holder.0, slot: slot.to_owned(), item };
         Ok(self.client().equip(request).await?.into_inner().into())
+    }
+
+    /// Has an actor use a target that it sees, on the terms that hold for a player. Returns the actor.
+    pub async fn use_entity(
+        &self,
+        actor: EntityId,
+        target: EntityId,
+        verb: &str,
+    ) -> Result<Description, Error> {
+        let request = v1::UseRequest { actor: actor.0, target: target.0, verb: verb.to_owned() };
+        Ok(self.client().r#use(request).await?.into_inner().into())
+    }
+
+    /// The uses that a target has for an actor, in order of verb.
+    pub async fn uses(&self, actor: EntityId, target: EntityId) -> Result<Vec<Use>, Error> {
+        let request = v1::ActorUsesRequest { actor: actor.0, target: target.0 };
+        Ok(self
+            .client()
+            .uses(request)
+            .await?
+            .into_inner()
+            .uses
+            .into_iter()
+            .map(Use::from)
+            .collect())
     }
 
     /// Every entity that passes the filter, in order of id.

@@ -71,6 +71,8 @@ pub struct Destination {
     pub pos: Option<Vec3>,
     /// In the parent's frame.
     pub orientation: Option<Quat>,
+    /// How many to split off a stack and move. `None` moves all.
+    pub amount: Option<u64>,
 }
 
 impl Destination {
@@ -89,12 +91,18 @@ impl Destination {
         Self { orientation: Some(orientation), ..self }
     }
 
+    /// Moves only so many of a stack.
+    pub fn taking(self, amount: u64) -> Self {
+        Self { amount: Some(amount), ..self }
+    }
+
     pub(super) fn into_request(self, id: EntityId) -> v1::MoveRequest {
         v1::MoveRequest {
             id: id.0,
             to: self.parent.map(|id| id.0),
             pos: self.pos.map(wire::write_vec3),
             orientation: self.orientation.map(wire::write_quat),
+            amount: self.amount,
         }
     }
 }

@@ -31,7 +31,7 @@ impl AdminService for MockAdmin {
     }
 
     async fn r#move(&self, request: Request<v1::MoveRequest>) -> Answer<v1::Entity> {
-        let v1::MoveRequest { id, to, pos, orientation } = request.into_inner();
+        let v1::MoveRequest { id, to, pos, orientation, .. } = request.into_inner();
         Ok(Response::new(v1::Entity { id, parent: to, pos, orientation, ..Default::default() }))
     }
 
@@ -84,6 +84,30 @@ impl AdminService for MockAdmin {
         let v1::GroundRequest { x, z, .. } = request.into_inner();
         let normal = Some([0.0, 1.0, 0.0].into());
         Ok(Response::new(v1::GroundResponse { height: x - z, normal, slope: 0.0 }))
+    }
+
+    async fn r#use(&self, _: Request<v1::UseRequest>) -> Answer<v1::Entity> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn uses(&self, _: Request<v1::ActorUsesRequest>) -> Answer<v1::UseList> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn ray(&self, _: Request<v1::RayRequest>) -> Answer<v1::RayResponse> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn in_sphere(&self, _: Request<v1::SphereRequest>) -> Answer<v1::EntityIds> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn in_box(&self, _: Request<v1::BoxRequest>) -> Answer<v1::EntityIds> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn nearest(&self, _: Request<v1::NearestRequest>) -> Answer<v1::NearestResponse> {
+        Ok(Response::new(Default::default()))
     }
 
     async fn pause(&self, _: Request<v1::PauseRequest>) -> Answer<v1::WorldStatus> {

@@ -23,7 +23,7 @@ impl Peer {
     }
 
     pub(crate) async fn reply(&self, number: u64, refusal: Option<v1::Refusal>) {
-        let replies = vec![v1::Reply { number, refusal }];
+        let replies = vec![v1::Reply { number, refusal, entity: None }];
         self.send(v1::Frame { replies, ..Default::default() }).await;
     }
 
@@ -59,7 +59,7 @@ impl Peer {
                     if let Some(action::Kind::Move(moved)) = action.kind {
                         frame.updated.push(reparent(EntityId(moved.entity), EntityId(moved.to)));
                     }
-                    frame.replies.push(v1::Reply { number: action.number, refusal: None });
+                    frame.replies.push(v1::Reply { number: action.number, ..Default::default() });
                 }
                 Err(_) => {}
             }

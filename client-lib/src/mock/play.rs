@@ -56,6 +56,10 @@ impl PlayService for MockPlay {
         Ok(Response::new(v1::LookResponse { entity: Some(entity) }))
     }
 
+    async fn uses(&self, _: Request<v1::UsesRequest>) -> Answer<v1::UseList> {
+        Ok(Response::new(v1::UseList::default()))
+    }
+
     async fn view(&self, request: Request<v1::ViewRequest>) -> Answer<v1::ViewResponse> {
         require_token(&request, TOKEN)?;
         let v1::Frame { tick, appeared, .. } = first_frame();

@@ -1,8 +1,7 @@
 //! Things that a character does once.
 
-use demesne_protocol::v1::{self, action::Kind, intent};
+use demesne_protocol::v1::{self, action::Kind, intent, trade_action::Step};
 use glam::Vec3;
-use tonic::Code;
 
 use super::Player;
 use crate::{EntityId, Error, HAND, Value, wire};
@@ -10,30 +9,53 @@ use crate::{EntityId, Error, HAND, Value, wire};
 /// Each action returns once it is on the server's disk, with the replica already showing its
 /// effects. One that is refused returns [`Error::Refused`], changes nothing, and leaves the stream
 /// open. Dropping an action's future does not take the action back: only its reply is ignored.
+///
+/// An action that moves a thing returns the entity that results, if the character sees it. For a
+/// stack that may be another id: the part that was split off, or the stack that it joined.
 impl Player {
     /// Takes a portable entity within reach into the character's inventory.
-    pub async fn pick_up(&mut self, item: EntityId) -> Result<(), Error> {
-        self.move_entity(item, self.character, None).await
+    pub async fn pick_up(&mut self, item: EntityId) -> Result<Option<EntityId>, Error> {
+        self.move_entity(item, self.character, None, None).await
+    }
+
+    /// Takes so many of a stack within reach into the character's inventory.
+    pub async fn take(&mut self, stack: EntityId, amount: u64) -> Result<Option<EntityId>, Error> {
+        self.move_entity(stack, self.character, None, Some(amount)).await
+    }
+
+    /// Puts an item, or so many of a stack, in a container that the character has open.
+    pub async fn put_in(
+        &mut self,
+        item: EntityId,
+        container: EntityId,
+        amount: Option<u64>,
+    ) -> Result<Option<EntityId>, Error> {
+        self.move_entity(item, container, None, amount).await
     }
 
     /// Puts an item down at a place within reach, or else at the character's feet.
-    pub async fn put_down(&mut self, item: EntityId, pos: Option<Vec3>) -> Result<(), Error> {
+    pub async fn put_down(
+        &mut self,
+        item: EntityId,
+        pos: Option<Vec3>,
+    ) -> Result<Option<EntityId>, Error> {
         let surroundings = self.replica.character().and_then(|character| character.parent());
-        self.move_entity(item, surroundings.ok_or(Error::NoPlace)?, pos).await
+        self.move_entity(item, surroundings.ok_or(Error::NoPlace)?, pos, None).await
     }
 
-    /// Moves a portable entity within reach into a new parent.
+    /// Moves a portable entity within reach, or so many of a stack, into a new parent.
     pub async fn move_entity(
         &mut self,
         entity: EntityId,
         to: EntityId,
         pos: Option<Vec3>,
-    ) -> Result<(), Error> {
+        amount: Option<u64>,
+    ) -> Result<Option<EntityId>, Error> {
         if pos.is_some_and(|pos| !pos.is_finite()) {
             return Err(Error::NotFinite("a position"));
         }
         let pos = pos.map(wire::write_vec3);
-        self.act(Kind::Move(v1::MoveAction { entity: entity.0, to: to.0, pos })).await
+        self.result_of(Kind::Move(v1::MoveAction { entity: entity.0, to: to.0, pos, amount })).await
     }
 
     /// Takes an item from the inventory in hand, where others can see it.
@@ -56,9 +78,41 @@ impl Player {
         self.act(Kind::Talk(v1::TalkAction { text: text.to_owned() })).await
     }
 
-    /// Uses an entity within reach. The world's rulesets decide what the verb does.
+    /// Uses an entity within reach, by one of the verbs that [`uses`](Self::uses) lists. A use with
+    /// a duration returns once it has begun, as the character's [`task`](crate::Entity::task).
     pub async fn use_entity(&mut self, target: EntityId, verb: &str) -> Result<(), Error> {
         self.act(Kind::Use(v1::UseAction { target: target.0, verb: verb.to_owned() })).await
+    }
+
+    /// Opens a container within reach, whose contents then appear.
+    pub async fn open(&mut self, container: EntityId) -> Result<(), Error> {
+        self.use_entity(container, "open").await
+    }
+
+    /// Closes a container, whose contents then disappear.
+    pub async fn close(&mut self, container: EntityId) -> Result<(), Error> {
+        self.use_entity(container, "close").await
+    }
+
+    /// Opens a [trade](crate::Replica::trade) with a character within reach, or replaces what is
+    /// offered in it. Each item is from the inventory, with an amount for a part of a stack.
+    pub async fn offer(
+        &mut self,
+        partner: EntityId,
+        items: &[(EntityId, Option<u64>)],
+    ) -> Result<(), Error> {
+        let items = items.iter().map(|&(item, amount)| v1::OfferedItem { item: item.0, amount });
+        self.trade(partner, Step::Offer(v1::TradeOffer { items: items.collect() })).await
+    }
+
+    /// Agrees to a trade as it is at this revision. The second confirmation carries it out.
+    pub async fn confirm_trade(&mut self, partner: EntityId, revision: u64) -> Result<(), Error> {
+        self.trade(partner, Step::Confirm(revision)).await
+    }
+
+    /// Ends a trade, with nothing changing hands.
+    pub async fn cancel_trade(&mut self, partner: EntityId) -> Result<(), Error> {
+        self.trade(partner, Step::Cancel(v1::TradeCancel {})).await
     }
 
     /// Sends an op that a ruleset names, to an entity within reach or else to the character.
@@ -72,16 +126,22 @@ impl Player {
         self.act(Kind::Named(v1::NamedAction { target, name, data: Some(data) })).await
     }
 
+    async fn trade(&mut self, partner: EntityId, step: Step) -> Result<(), Error> {
+        self.act(Kind::Trade(v1::TradeAction { partner: partner.0, step: Some(step) })).await
+    }
+
     async fn act(&mut self, kind: Kind) -> Result<(), Error> {
+        self.result_of(kind).await.map(drop)
+    }
+
+    async fn result_of(&mut self, kind: Kind) -> Result<Option<EntityId>, Error> {
         let number = self.last_action.saturating_add(1);
         self.send(intent::Kind::Action(v1::Action { number, kind: Some(kind) }))?;
         self.last_action = number;
         loop {
             let replies = self.receive().await?;
             if let Some(reply) = replies.into_iter().find(|reply| reply.number == number) {
-                return reply.refusal.map_or(Ok(()), |v1::Refusal { code, message }| {
-                    Err(Error::Refused { code: Code::from_i32(code), message })
-                });
+                return reply.refusal.map_or(Ok(reply.entity.map(EntityId)), |it| Err(it.into()));
             }
         }
     }

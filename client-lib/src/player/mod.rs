@@ -15,7 +15,9 @@ use tokio::sync::mpsc::error::TrySendError;
 
 pub use self::movement::yaw_towards;
 use self::{event_queue::EventQueue, link::Link};
-use crate::{Connection, Description, EntityId, Error, Event, Replica, View, session::PlayClient};
+use crate::{
+    Connection, Description, EntityId, Error, Event, Replica, Use, View, session::PlayClient,
+};
 
 /// A character in the world: its [`Replica`], its events, and what it can do.
 ///
@@ -130,6 +132,13 @@ impl Player {
     pub async fn look(&self, id: EntityId) -> Result<Description, Error> {
         let response = self.client.clone().look(v1::LookRequest { id: id.0 }).await?.into_inner();
         response.entity.map(Description::from).ok_or(Error::BadAnswer("has no entity"))
+    }
+
+    /// Asks the server which uses an entity has for the character, in order of verb. A hidden one
+    /// and a missing one both give `NotFound`.
+    pub async fn uses(&self, id: EntityId) -> Result<Vec<Use>, Error> {
+        let list = self.client.clone().uses(v1::UsesRequest { target: id.0 }).await?.into_inner();
+        Ok(list.uses.into_iter().map(Use::from).collect())
     }
 
     /// Asks the server what the character sees. The replica is neither used nor changed.

@@ -38,11 +38,11 @@ async fn an_action_returns_with_its_effects_shown_and_the_events_kept() {
         let action = peer.next_action().await;
         assert_eq!(action.number, LAST_ACTION + 1);
         peer.send(speech("Mine!")).await;
-        let replies = vec![v1::Reply { number: action.number, refusal: None }];
+        let replies = vec![v1::Reply { number: action.number, refusal: None, entity: Some(AXE.0) }];
         let updated = vec![mock::reparent(AXE, ADA)];
         peer.send(Frame { updated, replies, ..Default::default() }).await;
     });
-    assert_eq!(outcome, Ok(()));
+    assert_eq!(outcome, Ok(Some(AXE)));
     assert_eq!(player.replica().entity(AXE).unwrap().parent(), Some(ADA));
     assert_eq!(player.drain_events(), [heard("Mine!"), Event::Moved { id: AXE, reparented: true }]);
 }
@@ -62,8 +62,13 @@ async fn each_action_is_sent_as_the_protocol_spells_it() {
     };
     let wield = |slot: &str, item| Kind::Wield(v1::WieldAction { slot: slot.into(), item });
     let expected = [
-        Kind::Move(v1::MoveAction { entity: 4, to: 2, pos: None }),
-        Kind::Move(v1::MoveAction { entity: 4, to: 1, pos: Some([1.0, 0.0, 0.0].into()) }),
+        Kind::Move(v1::MoveAction { entity: 4, to: 2, pos: None, amount: None }),
+        Kind::Move(v1::MoveAction {
+            entity: 4,
+            to: 1,
+            pos: Some([1.0, 0.0, 0.0].into()),
+            amount: None,
+        }),
         wield("hand", Some(4)),
         wield("belt", Some(4)),
         wield("hand", None),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use demesne_physics::{math, quantise};
 use demesne_protocol::v1::{self, perception};
 
-use super::{Entity, MoverState, Replica, Welcome};
-use crate::{EntityId, Event, wire};
+use super::{Entity, MoverState, Replica, Welcome, terrain};
+use crate::{EntityId, Event, Value, Vec3, wire};
 
 const CHECKED: &str = "the frame was checked against the replica";
 
@@ -15,8 +15,9 @@ impl Replica {
         let mut events = Vec::new();
         if let Some(welcome) = frame.welcome {
             let fresh = Self { welcome: Some(read_welcome(welcome)), ..Self::default() };
-            let old = std::mem::replace(self, fresh);
+            let mut old = std::mem::replace(self, fresh);
             events.extend(old.entities.into_values().map(Event::Disappeared));
+            terrain::reset(&mut old.terrain, None, &mut events);
         }
         // A frame that only carries a late reply does not turn the clock back.
         self.tick = self.tick.max(frame.tick);
@@ -144,7 +145,34 @@ fn read_perception(perception: v1::Perception) -> Option<Event> {
             Event::Heard { speaker: speaker.map(EntityId), text }
         }
         perception::Kind::Sight(v1::Sight { entity, name, data }) => {
-            Event::Saw { id: EntityId(entity), name, data: data.unwrap_or_default() }
+            read_sight(EntityId(entity), name, data.unwrap_or_default())
         }
+    })
+}
+
+/// A ruleset that borrows one of the core's names for other data still gets its `Saw`.
+fn read_sight(id: EntityId, name: String, data: Value) -> Event {
+    match (name.as_str(), data.as_entity().map(EntityId), data.as_str()) {
+        ("enter", Some(trigger), _) => Event::Entered { id, trigger },
+        ("leave", Some(trigger), _) => Event::Left { id, trigger },
+        ("task-done", _, Some(verb)) => Event::TaskDone { id, verb: verb.to_owned() },
+        ("task-ended", _, Some(verb)) => Event::TaskEnded { id, verb: verb.to_owned() },
+        ("traded", Some(partner), _) => Event::Traded { partner },
+        ("trade-ended", Some(partner), _) => Event::TradeEnded { partner },
+        ("hit", ..) => read_hit(id, &data).unwrap_or(Event::Saw { id, name, data }),
+        _ => Event::Saw { id, name, data },
+    }
+}
+
+fn read_hit(id: EntityId, data: &Value) -> Option<Event> {
+    let vector = |key: &str| {
+        let [x, y, z] = data.as_map()?.get(key)?.as_list()? else { return None };
+        Some(Vec3::new(x.as_f64()? as f32, y.as_f64()? as f32, z.as_f64()? as f32))
+    };
+    Some(Event::Hit {
+        id,
+        pos: vector("pos")?,
+        normal: vector("normal")?,
+        velocity: vector("velocity")?,
     })
 }

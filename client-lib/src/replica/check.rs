@@ -33,6 +33,9 @@ pub enum FrameError {
     /// Following an entity's parents would never end.
     #[error("the parents of entity {0} form a cycle")]
     Cycle(EntityId),
+    /// The ground makes no sense, for this reason.
+    #[error("the terrain has {0}")]
+    BadTerrain(&'static str),
 }
 
 pub(super) fn check(replica: &Replica, frame: &v1::Frame) -> Result<(), FrameError> {

@@ -20,6 +20,18 @@ pub struct Entity {
     pub(super) own_props: Props,
 }
 
+/// A use that takes time, while it goes on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Task {
+    /// The use.
+    pub verb: String,
+    /// What is being used.
+    pub target: EntityId,
+    /// The tick at which it takes effect.
+    pub until: u64,
+}
+
 impl Entity {
     /// Its id.
     pub fn id(&self) -> EntityId {
@@ -79,6 +91,21 @@ impl Entity {
         item_in_slot(self.prop("outfit")?, slot)
     }
 
+    /// How many it stands for: its `amount` if it is a stack, or else 1.
+    pub fn amount(&self) -> u64 {
+        self.prop("amount").and_then(count).unwrap_or(1)
+    }
+
+    /// The timed use that it is busy with.
+    pub fn task(&self) -> Option<Task> {
+        let task = self.prop("task")?.as_map()?;
+        Some(Task {
+            verb: task.get("verb")?.as_str()?.to_owned(),
+            target: EntityId(task.get("target")?.as_entity()?),
+            until: count(task.get("until")?)?,
+        })
+    }
+
     /// The item in its hand.
     pub fn wielded(&self) -> Option<EntityId> {
         self.outfit(HAND)
@@ -90,4 +117,8 @@ impl fmt::Display for Entity {
         write!(f, "{} {}", self.type_name().escape_debug(), self.id)?;
         self.name().map_or(Ok(()), |name| write!(f, " {name:?}"))
     }
+}
+
+pub(super) fn count(value: &Value) -> Option<u64> {
+    value.as_i64()?.try_into().ok()
 }

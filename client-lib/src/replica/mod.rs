@@ -3,8 +3,11 @@
 mod apply;
 mod check;
 mod entity;
+mod terrain;
 #[cfg(test)]
 mod tests;
+mod tile;
+mod trade;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -14,8 +17,15 @@ use std::{
 use demesne_protocol::v1;
 use glam::Vec3;
 
-pub use self::{check::FrameError, entity::Entity};
-use crate::{EntityId, Event};
+use self::terrain::TerrainUpdate;
+pub use self::{
+    check::FrameError,
+    entity::{Entity, Task},
+    terrain::Terrain,
+    tile::{Tile, TileKey},
+    trade::{Goods, Trade},
+};
+use crate::{EntityId, Event, Surface};
 
 /// All that one character sees, kept up to date by applying the server's frames. It does no I/O.
 ///
@@ -31,6 +41,7 @@ pub struct Replica {
     entities: BTreeMap<EntityId, Arc<Entity>>,
     /// (parent, child), so that one parent's children are a range.
     links: BTreeSet<(EntityId, EntityId)>,
+    terrain: Option<Terrain>,
 }
 
 /// What the server says at the start of a play stream.
@@ -72,13 +83,16 @@ impl Replica {
     ///
     /// A frame with a welcome starts a new stream, so all that was seen before it disappears.
     /// A frame that contradicts the replica is an error, and changes nothing.
-    pub fn apply(&mut self, frame: v1::Frame) -> Result<Vec<Event>, FrameError> {
-        if frame.welcome.is_some() {
-            check::check(&Self::default(), &frame)?;
-        } else {
-            check::check(self, &frame)?;
+    pub fn apply(&mut self, mut frame: v1::Frame) -> Result<Vec<Event>, FrameError> {
+        let base = if frame.welcome.is_some() { &Self::default() } else { &*self };
+        check::check(base, &frame)?;
+        let ground =
+            frame.ground.take().map(|it| TerrainUpdate::read(base.terrain(), it)).transpose()?;
+        let mut events = self.apply_checked(frame);
+        if let Some(ground) = ground {
+            ground.apply(&mut self.terrain, &mut events);
         }
-        Ok(self.apply_checked(frame))
+        Ok(events)
     }
 
     /// The tick whose end the replica shows. Quiet ticks send no frame, so it may lag the server's.
@@ -104,6 +118,18 @@ impl Replica {
     /// The number of the last input that the server applied, or 0.
     pub fn last_input(&self) -> u64 {
         self.mover.map_or(0, |mover| mover.last_input)
+    }
+
+    /// The ground of the character's physical domain, as far as it has come. `None` if the character
+    /// is in no such domain.
+    pub fn terrain(&self) -> Option<&Terrain> {
+        self.terrain.as_ref()
+    }
+
+    /// The ground at a point of the character's domain, to the bit as the server has it. `None`
+    /// outside the domain, and where no tile is held.
+    pub fn ground(&self, x: f32, z: f32) -> Option<Surface> {
+        self.terrain.as_ref()?.surface(x, z)
     }
 
     /// One entity, if it is in sight.

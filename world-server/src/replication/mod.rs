@@ -3,7 +3,9 @@
 //! It decides nothing about sight: the output names each audience, and this only encodes. Each
 //! change is encoded once, and only if some client is in its audience.
 
+mod ground;
 mod parts;
+mod tiles;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -12,7 +14,9 @@ use demesne_physics::Lookup;
 use demesne_protocol::{EncodedFrame, v1};
 use prost::Message;
 
+use ground::GroundStream;
 use parts::Part;
+use tiles::TileCache;
 
 #[derive(Default)]
 pub(crate) struct Replicator {
@@ -20,6 +24,7 @@ pub(crate) struct Replicator {
     places: Lookup<EntityId, usize>,
     viewers: Vec<Viewer>,
     types: HashMap<String, Part>,
+    tiles: TileCache,
 }
 
 /// One client's side of replication.
@@ -34,6 +39,7 @@ struct Viewer {
     types_sent: HashSet<String>,
     last_input: u64,
     last_mover: Option<v1::Mover>,
+    ground: GroundStream,
 }
 
 impl Replicator {
@@ -50,6 +56,7 @@ impl Replicator {
             types_sent: HashSet::new(),
             last_input: 0,
             last_mover: None,
+            ground: GroundStream::default(),
         });
     }
 
@@ -75,12 +82,17 @@ impl Replicator {
         }
     }
 
+    pub(crate) fn has_tiles_pending(&self) -> bool {
+        self.viewers.iter().any(|viewer| viewer.ground.has_pending())
+    }
+
     /// The frame of each client that has news. `world` must be as `output` left it, and every output
-    /// must come here.
+    /// must come here. Terrain beyond the tile underfoot waits for a client unless it `keeps_up`.
     pub(crate) fn frames(
         &mut self,
         world: &State,
         output: &TickOutput,
+        keeps_up: impl Fn(EntityId) -> bool,
     ) -> Vec<(EntityId, EncodedFrame)> {
         if self.viewers.is_empty() {
             return Vec::new();
@@ -103,10 +115,14 @@ impl Replicator {
         for delivery in &output.deliveries {
             self.share(&delivery.audience, None, || parts::perception(&delivery.perception));
         }
-        self.viewers
-            .iter_mut()
-            .filter_map(|viewer| Some((viewer.character, viewer.finish(world)?)))
-            .collect()
+        for reshaped in &output.reshaped {
+            let tiles = self.tiles.forget(world, reshaped);
+            self.viewers.iter_mut().for_each(|it| it.ground.reshape(reshaped.holder, tiles));
+        }
+        let frames = self.viewers.iter_mut().filter_map(|viewer| {
+            Some((viewer.character, viewer.finish(world, &mut self.tiles, &keeps_up)?))
+        });
+        frames.collect()
     }
 
     fn add_sightings(&mut self, world: &State, output: &TickOutput) {
@@ -172,14 +188,24 @@ impl Replicator {
 }
 
 impl Viewer {
-    fn finish(&mut self, world: &State) -> Option<EncodedFrame> {
+    fn finish(
+        &mut self,
+        world: &State,
+        tiles: &mut TileCache,
+        keeps_up: impl Fn(EntityId) -> bool,
+    ) -> Option<EncodedFrame> {
         self.appearing = Vec::new();
-        let mover =
-            world.entity(self.character).ok().map(|entity| parts::mover(entity, self.last_input));
+        let character = world.entity(self.character).ok();
+        let mover = character.map(|entity| parts::mover(entity, self.last_input));
         if mover != self.last_mover {
             (self.own.mover, self.last_mover) = (mover, mover);
         }
-        if self.parts.is_empty() && self.own == v1::Frame::default() {
+        // A character that has moved has news, so an idle one is not even looked at.
+        if self.has_news() || self.ground.is_restless() {
+            let keeps_up = || keeps_up(self.character);
+            self.own.ground = self.ground.advance(character, tiles, keeps_up, &mut self.parts);
+        }
+        if !self.has_news() {
             return None;
         }
         let own = v1::Frame { tick: world.tick(), ..std::mem::take(&mut self.own) };
@@ -189,6 +215,10 @@ impl Viewer {
         self.parts.shrink_to(2 * self.parts.len() + 1024);
         bytes.append(&mut self.parts);
         Some(EncodedFrame(bytes.into()))
+    }
+
+    fn has_news(&self) -> bool {
+        !self.parts.is_empty() || self.own != v1::Frame::default()
     }
 }
 

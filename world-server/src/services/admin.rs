@@ -1,19 +1,15 @@
 //! The admin service. The token has been checked before any of this runs.
 
 use demesne_domains::{
-    Clearance, Destination, Entity, EntityId, Error, Input, NewEntity, Op, SightStep, Snapshot,
-    World,
+    Clearance, Code, Destination, Entity, EntityId, Error, Input, NewEntity, Op, SightStep,
+    Snapshot, World,
 };
 use demesne_protocol::v1::{self, admin_service_server::AdminService};
 use tonic::{Request, Response, Status};
 
+use super::queries;
 use crate::zone::{Control, ZoneHandle};
 use crate::{limits, wire};
-
-/// A page of Find ends when it has this many entities, or has looked at `FIND_SCAN`, so that no
-/// search holds the tick up.
-const FIND_PAGE: usize = 1000;
-const FIND_SCAN: usize = 20 * FIND_PAGE;
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -38,6 +34,15 @@ impl Admin {
     async fn ids(&self, id: u64, list: fn(Entity<'_>) -> Vec<EntityId>) -> Answer<v1::EntityIds> {
         let ids = self.zone.read(move |world| world.entity(EntityId(id)).map(list)).await?;
         Ok(Response::new(v1::EntityIds { ids: ids.into_iter().map(|id| id.0).collect() }))
+    }
+
+    async fn query<Q: Send + 'static, A: Send + 'static>(
+        &self,
+        request: Request<Q>,
+        answer: fn(&World, Q) -> Result<A, Error>,
+    ) -> Answer<A> {
+        let request = request.into_inner();
+        self.zone.read(move |world| answer(world, request)).await.map(Response::new)
     }
 
     async fn control(&self, control: Control) -> Answer<v1::WorldStatus> {
@@ -72,11 +77,12 @@ impl AdminService for Admin {
     }
 
     async fn r#move(&self, request: Request<v1::MoveRequest>) -> Answer<v1::Entity> {
-        let v1::MoveRequest { id, to, pos, orientation } = request.into_inner();
+        let v1::MoveRequest { id, to, pos, orientation, amount } = request.into_inner();
         let mut destination = Destination::default();
         destination.parent = to.map(EntityId);
         destination.pos = pos.map(wire::read_vec3);
         destination.orientation = orientation.map(wire::read_quat);
+        destination.amount = amount;
         self.edit(Op::move_to(EntityId(id), destination)).await
     }
 
@@ -95,6 +101,31 @@ impl AdminService for Admin {
         self.edit(Op::wield(EntityId(id), slot, item.map(EntityId))).await
     }
 
+    async fn r#use(&self, request: Request<v1::UseRequest>) -> Answer<v1::Entity> {
+        let v1::UseRequest { actor, target, verb } = request.into_inner();
+        let (actor, target) = (EntityId(actor), EntityId(target));
+        self.zone
+            .read(move |world| check_sees(world.entity(actor)?, world.entity(target)?))
+            .await?;
+        self.zone.change(Input::Admin(Op::use_as(target, verb).by(actor))).await?;
+        let actor = self.zone.read(move |world| Ok(world.entity(actor).ok().map(Entity::snapshot)));
+        let gone = || Status::not_found("it was done, and then the actor was deleted");
+        Ok(Response::new(describe(&actor.await?.ok_or_else(gone)?)))
+    }
+
+    async fn uses(&self, request: Request<v1::ActorUsesRequest>) -> Answer<v1::UseList> {
+        self.query(request, |world, v1::ActorUsesRequest { actor, target }| {
+            let (actor, target) = (world.entity(EntityId(actor))?, world.entity(EntityId(target))?);
+            let mut list = wire::uses(actor, target);
+            if let Err(unseen) = check_sees(actor, target) {
+                let refusal = wire::refusal(&wire::status(unseen));
+                list.uses.iter_mut().for_each(|it| it.refusal = Some(refusal.clone()));
+            }
+            Ok(list)
+        })
+        .await
+    }
+
     async fn find(&self, request: Request<v1::FindRequest>) -> Answer<v1::FindResponse> {
         let request = request.into_inner();
         if let Some(near) = request.near.map(wire::read_vec3).filter(|near| !near.is_finite()) {
@@ -106,7 +137,8 @@ impl AdminService for Admin {
                 "the distance {within} is negative or not finite"
             )));
         }
-        let (found, next_page) = self.zone.read(move |world| find(world, &request)).await?;
+        let (found, next_page) =
+            self.zone.read(move |world| queries::find(world, &request)).await?;
         Ok(Response::new(v1::FindResponse {
             entities: found.iter().map(describe).collect(),
             next_page,
@@ -145,6 +177,22 @@ impl AdminService for Admin {
         }))
     }
 
+    async fn ray(&self, request: Request<v1::RayRequest>) -> Answer<v1::RayResponse> {
+        self.query(request, queries::ray).await
+    }
+
+    async fn in_sphere(&self, request: Request<v1::SphereRequest>) -> Answer<v1::EntityIds> {
+        self.query(request, queries::in_sphere).await
+    }
+
+    async fn in_box(&self, request: Request<v1::BoxRequest>) -> Answer<v1::EntityIds> {
+        self.query(request, queries::in_box).await
+    }
+
+    async fn nearest(&self, request: Request<v1::NearestRequest>) -> Answer<v1::NearestResponse> {
+        self.query(request, queries::nearest).await
+    }
+
     async fn pause(&self, _: Request<v1::PauseRequest>) -> Answer<v1::WorldStatus> {
         self.control(Control::Pause).await
     }
@@ -164,28 +212,13 @@ impl AdminService for Admin {
     }
 }
 
-fn find(world: &World, request: &v1::FindRequest) -> Result<(Vec<Snapshot>, Option<u64>), Error> {
-    let wanted = request.r#type.as_ref().map(|name| world.rules().entity_type(name)).transpose()?;
-    let parent = request.parent.map(|id| world.entity(EntityId(id))).transpose()?;
-    // Positions compare only within one parent's frame.
-    let parent = parent.or(request.near.map(|_| world.root()));
-    let is_near = |entity: Entity<'_>, near| {
-        entity.pos().is_some_and(|pos| pos.distance(near) <= request.within)
-    };
-    let matches = |&entity: &Entity<'_>| {
-        parent.is_none_or(|parent| entity.parent() == Some(parent))
-            && request.near.is_none_or(|near| is_near(entity, wire::read_vec3(near)))
-            && wanted.is_none_or(|wanted| entity.entity_type().is_a(wanted.name()))
-    };
-
-    let (mut found, mut cursor) = (Vec::new(), Some(request.page));
-    for _ in 0..FIND_SCAN / FIND_PAGE {
-        let Some(from) = cursor.filter(|_| found.len() < FIND_PAGE) else { break };
-        let (entities, next) = world.scan(from, FIND_PAGE);
-        found.extend(entities.filter(matches).map(Entity::snapshot));
-        cursor = next;
+/// The world would say that there is no such entity, as it must to a player.
+fn check_sees(actor: Entity<'_>, target: Entity<'_>) -> Result<(), Error> {
+    if actor.sees(target) {
+        return Ok(());
     }
-    Ok((found, cursor))
+    let message = format!("entity {} does not see entity {}", actor.id(), target.id());
+    Err(Error::new(Code::Conflict, message).with_hint("`why` gives the reason"))
 }
 
 fn describe(entity: &Snapshot) -> v1::Entity {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use demesne_domains::{Destination, EntityId, Op};
-use demesne_protocol::v1::{self, action, intent};
+use demesne_domains::{Destination, EntityId, Offered, Op, TradeStep};
+use demesne_protocol::v1::{self, action, intent, trade_action};
 use tonic::{Status, Streaming};
 
 use super::sessions::Session;
@@ -74,21 +74,22 @@ impl IntentReader {
     }
 
     async fn act(&self, v1::Action { number, kind }: v1::Action) -> Result<(), Status> {
-        let kind =
-            kind.ok_or_else(|| Status::invalid_argument("the action is of no known kind"))?;
+        let op = kind.and_then(|kind| self.op(kind));
+        let op = op.ok_or_else(|| Status::invalid_argument("the action is of no known kind"))?;
         if let Err(too_fast) = self.session.charge() {
-            let replies = vec![wire::reply(number, Some(too_fast))];
+            let replies = vec![wire::reply(number, Err(too_fast))];
             return self.link.send((&v1::Frame { replies, ..Default::default() }).into());
         }
-        self.tell(ClientRequest::Act { number, op: self.op(kind) }).await;
+        self.tell(ClientRequest::Act { number, op }).await;
         Ok(())
     }
 
-    fn op(&self, kind: action::Kind) -> Op {
-        match kind {
-            action::Kind::Move(v1::MoveAction { entity, to, pos }) => {
+    fn op(&self, kind: action::Kind) -> Option<Op> {
+        Some(match kind {
+            action::Kind::Move(v1::MoveAction { entity, to, pos, amount }) => {
                 let mut destination = Destination::from(EntityId(to));
                 destination.pos = pos.map(wire::read_vec3);
+                destination.amount = amount;
                 Op::move_to(EntityId(entity), destination)
             }
             action::Kind::Wield(wield) => {
@@ -100,10 +101,24 @@ impl IntentReader {
                 let data = data.map(wire::read_value).unwrap_or_default();
                 Op::named(target.map_or(self.character, EntityId), name, data)
             }
-        }
+            action::Kind::Trade(trade) => {
+                Op::trade(EntityId(trade.partner), trade_step(trade.step?))
+            }
+        })
     }
 
     async fn tell(&self, request: ClientRequest) {
         self.zone.tell(self.character, &self.link, request).await;
+    }
+}
+
+fn trade_step(step: trade_action::Step) -> TradeStep {
+    match step {
+        trade_action::Step::Offer(offer) => {
+            let offered = |it: v1::OfferedItem| Offered::new(EntityId(it.item), it.amount);
+            TradeStep::Offer(offer.items.into_iter().map(offered).collect())
+        }
+        trade_action::Step::Confirm(revision) => TradeStep::Confirm(revision),
+        trade_action::Step::Cancel(_) => TradeStep::Cancel,
     }
 }

@@ -4,6 +4,7 @@ mod accounts;
 mod admin;
 mod intents;
 mod play;
+mod queries;
 mod sessions;
 
 use demesne_persistence::Store;

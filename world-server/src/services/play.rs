@@ -98,6 +98,19 @@ impl PlayService for Play {
         Ok(Response::new(v1::LookResponse { entity: Some(wire::description(&seen, reader)) }))
     }
 
+    async fn uses(
+        &self,
+        request: Request<v1::UsesRequest>,
+    ) -> Result<Response<v1::UseList>, Status> {
+        let character = self.sessions.admit(request.metadata())?.character()?;
+        let target = EntityId(request.get_ref().target);
+        let read = self.zone.read(move |world| {
+            let actor = world.entity(character)?;
+            Ok(wire::uses(actor, actor.look_at(target)?))
+        });
+        read.await.map(Response::new)
+    }
+
     async fn view(
         &self,
         request: Request<v1::ViewRequest>,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use demesne_domains::{EntityId, Error, Input, TickOutput, World};
+use demesne_domains::{EntityId, Error, Input, Outcome, TickOutput, World};
 use demesne_persistence::{Journal, Ticket};
 use demesne_protocol::{EncodedFrame, v1};
 use tonic::Status;
@@ -103,10 +103,8 @@ impl Clients {
             // The stream has been ended or taken over.
             (_, None) => {}
             (ClientRequest::Act { number, op }, Some(client)) => match journal.trouble() {
-                Some(cause) => self.send_replies(
-                    character,
-                    vec![wire::reply(number, Some(store_trouble(&cause)))],
-                ),
+                Some(cause) => self
+                    .send_replies(character, vec![wire::reply(number, Err(store_trouble(&cause)))]),
                 None => {
                     client.unapplied += 1;
                     let awaiting = Awaiting { character, link, of: Purpose::Action(number) };
@@ -147,7 +145,7 @@ impl Clients {
     pub(super) fn settle(
         &mut self,
         awaiting: Awaiting,
-        outcome: Result<(), Error>,
+        outcome: Result<Outcome, Error>,
         ticket: Ticket,
         world: &World,
     ) {
@@ -159,11 +157,12 @@ impl Clients {
         match (of, outcome) {
             (Purpose::Action(number), outcome) => {
                 client.unapplied -= 1;
+                let result = outcome.map(|done| done.entity.map(|entity| entity.id()));
                 client
                     .replies
-                    .push_back((ticket, wire::reply(number, outcome.err().map(wire::status))));
+                    .push_back((ticket, wire::reply(number, result.map_err(wire::status))));
             }
-            (Purpose::Join, Ok(())) => {
+            (Purpose::Join, Ok(_)) => {
                 let closed = client.stage == Stage::Joining { closed: true };
                 client.stage = if closed { Stage::Closed } else { Stage::Playing };
                 self.replicator.add(v1::Welcome {
@@ -175,7 +174,7 @@ impl Clients {
                 });
                 tracing::info!(%character, "joined");
             }
-            (Purpose::Leave, Ok(())) => {
+            (Purpose::Leave, Ok(_)) => {
                 client.stage = Stage::Left(ticket);
                 self.replicator.remove(character);
             }
@@ -211,7 +210,9 @@ impl Clients {
                 }
             }
         }
-        for (character, frame) in self.replicator.frames(world, output) {
+        let keeps_up =
+            |character| self.streams.get(&character).is_some_and(|it| it.link.keeps_up());
+        for (character, frame) in self.replicator.frames(world, output, keeps_up) {
             self.send(character, frame);
         }
         late.into_iter().for_each(|(character, replies)| self.send_replies(character, replies));
@@ -226,6 +227,11 @@ impl Clients {
         self.streams
             .values()
             .any(|client| !client.replies.is_empty() || matches!(client.stage, Stage::Left(_)))
+    }
+
+    /// Whether some client has more terrain to come.
+    pub(super) fn awaits_terrain(&self) -> bool {
+        self.replicator.has_tiles_pending()
     }
 
     pub(super) fn end_all(&mut self, status: &Status) {

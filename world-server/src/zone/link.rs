@@ -87,6 +87,11 @@ impl Link {
             .map_err(|_| Status::cancelled("the client has gone"))
     }
 
+    /// Whether the client has read enough to be sent what could wait.
+    pub(super) fn keeps_up(&self) -> bool {
+        self.shared.unread_bytes.load(Ordering::Relaxed) <= limits::UNREAD_BYTES_FOR_TERRAIN
+    }
+
     /// Ends the stream, behind the frames that are queued.
     pub(super) fn end(&self, how: Result<(), Status>) {
         _ = self.outgoing.send(Outgoing::End(how));

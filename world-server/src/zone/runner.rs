@@ -18,6 +18,8 @@ use crate::{limits, wire};
 
 /// How often a paused world looks whether the disk has what a client waits for.
 const DISK_POLL: Duration = Duration::from_millis(2);
+/// How often a paused world sends the next tiles.
+const TERRAIN_GAP: Duration = Duration::from_millis(20);
 /// How long a paused world sleeps when nobody waits. A request wakes it at once.
 const IDLE: Duration = Duration::from_millis(250);
 /// How long a stop waits for the disk, in order to send the last replies.
@@ -105,7 +107,11 @@ impl Runner {
                     if !drained {
                         continue;
                     }
-                    if self.clients.awaits_disk() { DISK_POLL } else { IDLE }
+                    match (self.clients.awaits_disk(), self.clients.awaits_terrain()) {
+                        (true, _) => DISK_POLL,
+                        (_, true) => TERRAIN_GAP,
+                        _ => IDLE,
+                    }
                 }
             };
             thread::park_timeout(wait);
@@ -231,7 +237,7 @@ impl Runner {
         }
         for (awaiting, outcome) in streams.into_iter().zip(outcomes) {
             if let Some(awaiting) = awaiting {
-                self.clients.settle(awaiting, outcome.map(drop), ticket, &self.world);
+                self.clients.settle(awaiting, outcome, ticket, &self.world);
             }
         }
         self.clients.publish(&self.world, &output, &self.journal);

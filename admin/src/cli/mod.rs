@@ -1,10 +1,15 @@
 //! The command line.
 
+mod queries;
+#[cfg(test)]
+mod tests;
+
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use demesne_client_lib::{EntityId, Props, Quat, Vec3};
 
+pub(crate) use self::queries::Query;
 use crate::{numbers, props};
 
 const EXAMPLES: &str = r#"Examples:
@@ -84,6 +89,7 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   world-admin move 12 --pos -3,0,-4
   world-admin move 12 --to 40
+  world-admin move 12 --to 40 --amount 3
   world-admin move 12 --orientation 0,1,0,0")]
     Move {
         /// The entity
@@ -99,6 +105,9 @@ pub(crate) enum Command {
         #[arg(long, value_name = "X,Y,Z,W", allow_hyphen_values = true)]
         #[arg(value_parser = numbers::quaternion)]
         orientation: Option<Quat>,
+        /// Move only so many of a stack; the stack that results is shown, and may have another id
+        #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = numbers::amount)]
+        amount: Option<u64>,
     },
     /// Delete an entity; its children drop into its parent, at its place
     #[command(after_help = "Examples:\n  world-admin delete 12")]
@@ -118,6 +127,24 @@ pub(crate) enum Command {
         slot: String,
         /// An item in the holder's inventory; without one the slot is emptied
         item: Option<EntityId>,
+    },
+    /// Have an actor use an entity, on the terms that hold for a player, and show the actor
+    #[command(after_help = "Examples:\n  world-admin use 40 12 open\n  world-admin use 40 40 stop")]
+    Use {
+        /// Who uses it
+        actor: EntityId,
+        /// What is used
+        target: EntityId,
+        /// One of the verbs that `uses` lists
+        verb: String,
+    },
+    /// List the uses that an entity has for an actor, and what stands in the way of each
+    #[command(after_help = "Examples:\n  world-admin uses 40 12")]
+    Uses {
+        /// Who would use it
+        actor: EntityId,
+        /// What would be used
+        target: EntityId,
     },
     /// List the entities that pass every filter given
     #[command(after_help = "Examples:
@@ -160,19 +187,8 @@ pub(crate) enum Command {
         /// The entity looked for
         target: EntityId,
     },
-    /// Show the ground's height, normal and slope at a point
-    #[command(after_help = "Examples:\n  world-admin ground 10.5 20\n  world-admin ground -5 -7")]
-    Ground {
-        /// In metres
-        #[arg(value_parser = numbers::number, allow_hyphen_values = true)]
-        x: f32,
-        /// In metres
-        #[arg(value_parser = numbers::number, allow_hyphen_values = true)]
-        z: f32,
-        /// The holder of the physical domain (the root if not given)
-        #[arg(long = "in", value_name = "ID")]
-        holder: Option<EntityId>,
-    },
+    #[command(flatten)]
+    Query(Query),
     /// Stop time; commands still apply, at once
     #[command(after_help = "Examples:\n  world-admin pause")]
     Pause,
@@ -215,90 +231,6 @@ impl Target {
         match self {
             Self::DataFolder(folder) => folder.join("admin.token"),
             Self::Server { token_file, .. } => token_file.clone(),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Splits as a shell would, as far as single quotes go.
-    fn parse(line: &str) -> Result<Cli, clap::Error> {
-        let words = line.split('\'').enumerate().flat_map(|(index, part)| match index % 2 {
-            0 => part.split_whitespace().collect(),
-            _ => vec![part],
-        });
-        Cli::try_parse_from(std::iter::once("world-admin").chain(words))
-    }
-
-    #[test]
-    fn every_command_has_examples_and_every_example_parses() {
-        let root = Cli::command();
-        root.clone().debug_assert();
-        for command in root.get_subcommands().chain([&root]) {
-            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            assert!(help.starts_with("Examples:"), "{command} has no examples");
-            for example in help.lines().skip(1) {
-                let line = example.strip_prefix("  world-admin ").expect(example);
-                parse(line).expect(example).target().expect(example);
-            }
-        }
-    }
-
-    #[test]
-    fn negative_numbers_need_no_equals_sign() {
-        let expected = Command::Move {
-            id: EntityId(5),
-            to: None,
-            pos: Some(Vec3::new(-3.0, 0.0, -4.0)),
-            orientation: Some(Quat::from_xyzw(-1.0, 0.0, 0.0, 0.0)),
-        };
-        let cli = parse("move 5 --pos -3,0,-4 --orientation -1,0,0,0").unwrap();
-        assert_eq!(cli.command, expected);
-
-        for line in ["ground -.5 -7e0 --json", "ground --json -0.5 -7", "ground -0.5 --json -7"] {
-            let cli = parse(line).unwrap();
-            assert_eq!(cli.command, Command::Ground { x: -0.5, z: -7.0, holder: None });
-            assert!(cli.json);
-        }
-    }
-
-    #[test]
-    fn global_options_go_on_either_side_of_the_command() {
-        for line in [
-            "--json --server h:1 --token-file t status",
-            "status --json --server h:1 --token-file t",
-            "--server h:1 status --token-file t --json",
-        ] {
-            let cli = parse(line).unwrap();
-            let expected = Target::Server { url: "h:1".into(), token_file: "t".into() };
-            assert_eq!((cli.target().unwrap(), cli.json), (expected, true));
-        }
-    }
-
-    #[test]
-    fn the_defaults_are_the_data_folder_here_and_one_step() {
-        let cli = parse("step").unwrap();
-        assert_eq!(cli.target().unwrap(), Target::DataFolder("./data".into()));
-        assert_eq!(cli.command, Command::Step { ticks: 1 });
-    }
-
-    #[test]
-    fn a_mistake_is_named() {
-        for (line, cause) in [
-            ("find --near 0,0,0", "--within"),
-            ("find --within 5", "--near"),
-            ("find --near 0,0,0 --within -5", "negative"),
-            ("create thing --pos -inf,0,0", "finite"),
-            ("get axe", "an entity id is"),
-            ("step 0", "1..=1000000"),
-            ("--server h:1 status", "needs --token-file"),
-            ("status --token-file t", "needs --server"),
-            ("--data d status --server h:1 --token-file t", "either"),
-        ] {
-            let message = parse(line).and_then(|cli| cli.target()).unwrap_err().to_string();
-            assert!(message.contains(cause), "{line}: {message}");
         }
     }
 }
