@@ -2,11 +2,17 @@
 
 mod admin_commands;
 mod bad_input;
+mod bad_requests;
 mod layering;
 mod lifecycle;
 #[path = "../../domains/tests/world/oracle.rs"]
 mod oracle;
+mod physical_play;
+mod placement;
 mod playing;
+mod queries;
 mod replicas;
 mod serving;
 mod support;
+mod terrain;
+mod things;

@@ -7,6 +7,7 @@ mod server;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use demesne_client_lib::{Event, Player, Replica};
 use demesne_domains::{Entity, State};
 
 pub(crate) use binaries::{cargo, command, stderr_of_failure, stdout_of};
@@ -38,6 +39,26 @@ pub(crate) fn everything(world: &State) -> Vec<Entity<'_>> {
 /// Fails the test if `future` hangs.
 pub(crate) async fn promptly<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, future).await.expect("it ends in time")
+}
+
+/// Applies frames until the replica shows this.
+pub(crate) async fn until(player: &mut Player, holds: impl FnMut(&Replica) -> bool) {
+    player.wait_until(PATIENCE, holds).await.unwrap();
+}
+
+/// Reads events up to this one.
+pub(crate) async fn await_event(player: &mut Player, expected: Event) {
+    let reading = async { while player.next_event().await.unwrap() != expected {} };
+    assert!(tokio::time::timeout(PATIENCE, reading).await.is_ok(), "{expected:?} never came");
+}
+
+/// Compares a JSON list of numbers.
+#[track_caller]
+pub(crate) fn assert_near<const N: usize>(found: &serde_json::Value, expected: [f64; N]) {
+    let is_near = |(at, expected): (usize, &f64)| {
+        found[at].as_f64().is_some_and(|it| (it - expected).abs() < 1e-4)
+    };
+    assert!(expected.iter().enumerate().all(is_near), "{found} is not {expected:?}");
 }
 
 /// Asks until the answer is yes.

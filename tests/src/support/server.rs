@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use demesne_client_lib::{Admin, Player};
+use demesne_client_lib::{Admin, EntityId, Player};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -31,6 +31,22 @@ impl TestServer {
 
     pub(crate) fn paused_blank() -> Self {
         Self::start(&["--world", "blank", "--paused"])
+    }
+
+    /// A world of level ground at `height`, 256 m square about the origin, with cells of 1 m.
+    pub(crate) fn field(height: i32, args: &[&str]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let world = folder.path().join("field");
+        let terrain = format!("source = 'flat'\nsize = 256\ncell-size = 1\nheight = {height}");
+        fs::create_dir(&world).unwrap();
+        fs::write(
+            world.join("world.toml"),
+            format!("format = 1\nname = 'field'\n[terrain]\n{terrain}"),
+        )
+        .unwrap();
+        let (process, url) =
+            launch(&folder, &[&["--world", world.to_str().unwrap()], args].concat());
+        Self { process, folder, url }
     }
 
     /// SIGKILLs it if it is running, and starts another on the same data.
@@ -84,6 +100,23 @@ impl TestServer {
     #[track_caller]
     pub(crate) fn create(&self, args: &[&str]) -> String {
         self.json(&[&["create"], args].concat())["id"].as_str().unwrap().to_owned()
+    }
+
+    /// As [`json`](Self::json), for a line of words that may end in one JSON object.
+    #[track_caller]
+    pub(crate) fn run(&self, line: impl AsRef<str>) -> Value {
+        let line = line.as_ref();
+        let (words, object) = line.split_at(line.find('{').unwrap_or(line.len()));
+        self.json(&Vec::from_iter(
+            words.split_whitespace().chain(Some(object).filter(|it| !it.is_empty())),
+        ))
+    }
+
+    /// Creates an entity from a type with options, and its properties.
+    #[track_caller]
+    pub(crate) fn make(&self, what: impl AsRef<str>, props: Value) -> EntityId {
+        let made = self.run(format!("create {} --props {props}", what.as_ref()));
+        made["id"].as_str().unwrap().parse().unwrap()
     }
 
     /// Why `world-admin` fails.
