@@ -3,6 +3,7 @@
 mod admin_commands;
 mod bad_input;
 mod bad_requests;
+mod importing;
 mod layering;
 mod lifecycle;
 #[path = "../../domains/tests/world/oracle.rs"]

@@ -21,6 +21,8 @@ pub(crate) async fn open_world(
         let root = world.root().id();
         let seeds = loaded.entities.into_iter().map(|seed| Input::Admin(Op::create(root, seed)));
         world.apply(seeds).outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        let links = loaded.links.ops(&world).into_iter().map(Input::Admin);
+        world.apply(links).outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         // One change set, so that a crash leaves the whole world or an empty store.
         let changes = world.save();
         (world, changes)

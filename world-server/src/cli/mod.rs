@@ -1,6 +1,8 @@
 //! The command line of `world-server`, for a game that builds its own server with its own rulesets.
 
 mod author;
+mod import;
+mod outcome;
 mod run;
 
 use std::ffi::OsString;
@@ -31,6 +33,8 @@ enum Command {
     Run(run::RunArgs),
     New(author::NewArgs),
     Check(author::CheckArgs),
+    #[command(subcommand)]
+    Import(import::Format),
 }
 
 /// Runs the command that this process's arguments ask for. `kits` gives the rulesets, domains and
@@ -41,6 +45,7 @@ pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
         Command::Run(args) => run::run(args, kits()),
         Command::New(args) => author::run_new(args, kits),
         Command::Check(args) => author::run_check(args, kits),
+        Command::Import(format) => import::run(format, kits),
     }
 }
 
@@ -49,6 +54,9 @@ fn json_last(mut args: Vec<OsString>) -> Vec<OsString> {
     let is_command = |arg: &OsString| arg.to_str().is_some_and(Command::has_subcommand);
     if args.get(1).is_some_and(|arg| arg == "--json") && args.get(2).is_some_and(is_command) {
         args.swap(1, 2);
+    }
+    if args.len() > 3 && args[1] == "import" && args[2] == "--json" {
+        args.swap(2, 3);
     }
     args
 }

@@ -4,13 +4,15 @@ use demesne_domains::{NewEntity, Quat, Vec2, Vec3};
 use demesne_physics::math::yaw_rotation;
 
 use super::document::{Kind, Node};
+use super::links::{self, MARK};
 use super::problem::{Problem, Report};
 use super::props::{self, Props};
 use super::table::{ANYWHERE, Table};
 use super::text::Place;
 
-const PLACED_KEYS: &[&str] = &["type", "pos", "orientation", "yaw", "props", "contents"];
-const CONTENT_KEYS: &[&str] = &["type", "pos", "orientation", "yaw", "props", "contents", "slot"];
+const PLACED_KEYS: &[&str] = &["type", "label", "pos", "orientation", "yaw", "props", "contents"];
+const CONTENT_KEYS: &[&str] =
+    &["type", "label", "pos", "orientation", "yaw", "props", "contents", "slot"];
 const KIT_KEYS: &[&str] = &["type", "props", "contents", "slot"];
 
 /// An entity to create, with the place of each of its parts.
@@ -18,10 +20,13 @@ pub(super) struct Template<'a> {
     pub(super) at: &'a Place,
     /// `None` after a mistake. Its other parts can still be checked.
     pub(super) type_name: Option<(&'a str, &'a Place)>,
+    pub(super) label: Option<(&'a str, &'a Place)>,
     pub(super) pos: Option<(Position, &'a Place)>,
     pub(super) orientation: Option<Quat>,
     pub(super) slot: Option<(&'a str, &'a Place)>,
     pub(super) props: Props,
+    /// The properties that refer to labels, and so are set once all entities exist.
+    pub(super) references: Props,
     pub(super) contents: Vec<Template<'a>>,
     /// Whether all that its author wrote for it, its contents aside, was understood.
     pub(super) is_sound: bool,
@@ -40,7 +45,11 @@ pub(super) fn read_all<'a>(list: Option<&'a Node>, report: &'a Report) -> Vec<Te
 
 /// What a new character carries.
 pub(super) fn read_kit<'a>(list: Option<&'a Node>, report: &'a Report) -> Vec<Template<'a>> {
-    read_list(list, "an item of the kit", KIT_KEYS, report)
+    let kit = read_list(list, "an item of the kit", KIT_KEYS, report);
+    for item in Template::flatten(&kit) {
+        links::refuse(&item.references, "the kit", report);
+    }
+    kit
 }
 
 fn read_list<'a>(
@@ -74,7 +83,21 @@ impl<'a> Template<'a> {
         entity.slot = self.slot.map(|(slot, _)| slot.to_owned());
         entity.props =
             self.props.iter().map(|(name, prop)| (name.clone(), prop.value.clone())).collect();
+        if self.label.is_some() || !self.references.is_empty() {
+            entity.props.insert(MARK.to_owned(), self.mark().into());
+        }
         entity
+    }
+
+    /// A number that no other template has.
+    pub(super) fn mark(&self) -> i64 {
+        self.at.span.start as i64
+    }
+
+    /// Each of `templates`, followed by all that is inside it.
+    pub(super) fn flatten<'t>(templates: impl IntoIterator<Item = &'t Self>) -> Vec<&'t Self> {
+        let family = |it: &'t Self| std::iter::once(it).chain(Self::flatten(&it.contents));
+        templates.into_iter().flat_map(family).collect()
     }
 
     /// It and all inside it, with no positions.
@@ -93,13 +116,16 @@ impl<'a> Template<'a> {
             Kind::Table { entries, .. } => Ok(entries),
             _ => Err(node.expected("a table such as { mass = 12 }")),
         });
+        let mut props = props::read(entries.into_iter().flatten(), table.report);
         Self {
             at: &table.node.at,
             type_name: table.require("type", "\"thing\"", text),
+            label: table.read("label", text),
             pos: table.read("pos", |node| Ok((position(node)?, &node.at))),
             orientation: orientation(table),
             slot: table.read("slot", text),
-            props: props::read(entries.into_iter().flatten(), table.report),
+            references: links::take_references(&mut props),
+            props,
             is_sound: table.is_sound() && !table.value("props").is_some_and(Node::is_damaged),
             contents: read_list(table.value("contents"), "an entity", inner_keys, table.report),
         }
@@ -109,10 +135,12 @@ impl<'a> Template<'a> {
         Self {
             at: &node.at,
             type_name: None,
+            label: None,
             pos: None,
             orientation: None,
             slot: None,
             props: Props::new(),
+            references: Props::new(),
             contents: Vec::new(),
             is_sound: true,
         }

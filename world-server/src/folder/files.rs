@@ -120,6 +120,13 @@ impl Files {
         }
     }
 
+    /// Counts the file at a true path as part of the world, though the server does not read it.
+    pub(super) fn keep(&self, path: String) {
+        if !self.list(&path).is_ok_and(|inside| !inside.is_empty()) {
+            self.used.borrow_mut().insert(path);
+        }
+    }
+
     /// The paths that have been read: after a load, all that the world is made of.
     pub(super) fn used(&self) -> BTreeSet<String> {
         self.used.borrow().clone()

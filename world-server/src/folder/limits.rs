@@ -14,6 +14,20 @@ pub(super) const NAME_CHARS: usize = 64;
 pub(super) const SAMPLES: u64 = 8193 * 8193;
 /// Samples in a terrain that is generated.
 pub(super) const GENERATED_SAMPLES: u64 = 2049 * 2049;
+/// Tables in `[terrains]`.
+pub(super) const TERRAINS: usize = 16;
+/// Bytes in one model file, and in its buffers together.
+pub(super) const MODEL_BYTES: u64 = 256 << 20;
+/// Files and folders under `models/`.
+pub(super) const MODEL_FILES: usize = 4096;
+/// Folders inside each other there. Deeper ones are not read.
+pub(super) const MODEL_FOLDER_DEPTH: usize = 8;
+/// Triangles in one model.
+pub(super) const TRIANGLES: usize = 1_000_000;
+/// Triangles in all models.
+pub(super) const ALL_TRIANGLES: usize = 10_000_000;
+/// Hulls in the compound of one model.
+pub(super) const HULLS: usize = 1024;
 /// `[[scatter]]` tables.
 pub(super) const SCATTERS: usize = 256;
 /// Clear zones of one scatter.

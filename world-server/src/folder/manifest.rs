@@ -1,17 +1,18 @@
 //! `world.toml`.
 
 use demesne_domains::limits::TICK_RATE;
-use demesne_domains::{Heightfield, OnLeave, Rules, RulesError, Settings, Value};
+use demesne_domains::{Heightfield, OnLeave, Rules, RulesError, Settings, Value, Vec2};
+use demesne_physics::MAX_COORDINATE;
 
-use super::document::{Document, Node};
+use super::document::{Document, Kind, Node};
 use super::entities::{self, Template};
 use super::files::Files;
 use super::problem::{Problem, Report};
 use super::scatter::{self, Scatter};
 use super::table::Table;
-use super::text::Place;
+use super::text::{Place, quote};
 use super::types::Types;
-use super::{MANIFEST, limits, terrain};
+use super::{GROUND, MANIFEST, limits, terrain};
 
 const KEYS: &[&str] = &[
     "format",
@@ -21,6 +22,7 @@ const KEYS: &[&str] = &[
     "ops-per-tick",
     "rulesets",
     "terrain",
+    "terrains",
     "players",
     "entities",
     "scatter",
@@ -32,6 +34,8 @@ pub(super) struct Manifest<'a> {
     pub(super) settings: Settings,
     pub(super) rulesets: Option<(Value, &'a Node)>,
     pub(super) terrain: Option<(Heightfield, &'a Node)>,
+    /// The ground of other domains than the root, by name.
+    pub(super) terrains: Vec<(String, Heightfield)>,
     /// False if the terrain has a mistake, so that nothing can be said of where things are.
     pub(super) is_ground_known: bool,
     /// Where the players' type is named, or would be.
@@ -67,6 +71,7 @@ impl<'a> Manifest<'a> {
             settings: Settings::default(),
             rulesets: None,
             terrain: None,
+            terrains: Vec::new(),
             is_ground_known: false,
             players_at: start,
             kit: Vec::new(),
@@ -88,6 +93,9 @@ impl<'a> Manifest<'a> {
         } else {
             manifest.is_ground_known =
                 !table.may_have_lost("terrain") && !document.has_lost("terrain");
+        }
+        if let Some(node) = table.value("terrains") {
+            manifest.read_terrains(node, files, report);
         }
         manifest.entities = entities::read_all(table.value("entities"), report);
         manifest.scatters = scatter::read_all(table.value("scatter"), seed, report);
@@ -124,6 +132,34 @@ impl<'a> Manifest<'a> {
             let names = node.items().iter().map(|item| item.text().map(Value::from));
             Ok((Value::List(names.collect::<Result<_, _>>()?), node))
         });
+    }
+
+    fn read_terrains(&mut self, node: &Node, files: &Files, report: &Report) {
+        if !matches!(node.kind, Kind::Table { .. }) {
+            report.add(node.expected("tables such as [terrains.cave]"));
+        }
+        if let Some(extra) = node.entries().get(limits::TERRAINS) {
+            let message = format!("there are over {} terrains", limits::TERRAINS);
+            report.add(Problem::error(&extra.at, message));
+        }
+        for entry in node.entries().iter().take(limits::TERRAINS) {
+            let name = entry.key.trim().to_lowercase();
+            let is_plain = (1..=limits::NAME_CHARS).contains(&name.len())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+            if !is_plain || name == GROUND || self.terrains.iter().any(|(it, _)| *it == name) {
+                let message = format!("{} cannot name this terrain", quote(&entry.key));
+                let help = format!("use a-z, 0-9 and -, each name once; {GROUND:?} is [terrain]");
+                report.add(Problem::error(&entry.at, message).with_help(help));
+                continue;
+            }
+            // A stand-in, so that whatever names a terrain with a mistake is not wrong too.
+            let endless = || {
+                let corner = Vec2::splat(-MAX_COORDINATE);
+                Heightfield::new(2, 2, 2.0 * MAX_COORDINATE, corner, vec![0.0; 4]).ok()
+            };
+            let terrain = terrain::read(&entry.value, self.settings.seed, files, report);
+            self.terrains.extend(terrain.or_else(endless).map(|terrain| (name, terrain)));
+        }
     }
 
     fn read_players(&mut self, node: &'a Node, report: &'a Report) {

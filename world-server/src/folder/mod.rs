@@ -8,7 +8,9 @@ mod document;
 mod entities;
 mod files;
 mod limits;
+mod links;
 mod manifest;
+mod models;
 mod problem;
 mod props;
 mod rehearsal;
@@ -27,7 +29,8 @@ use std::sync::Arc;
 
 use demesne_domains::{NewEntity, Rules, RulesBuilder};
 
-pub(crate) use create::{CreateError, Heightmap, create};
+pub(crate) use create::{CreateError, Created, Heightmap, create, create_from};
+pub use links::Links;
 pub use problem::{Problem, Problems, Severity};
 pub use source::{Source, SourceError};
 pub(crate) use text::escape;
@@ -52,6 +55,8 @@ pub struct LoadedWorld {
     pub rules: Arc<Rules>,
     /// The children of the root, in order. They seed an empty store, once.
     pub entities: Vec<NewEntity>,
+    /// The references between them, which are made once they all exist.
+    pub links: Links,
     /// What is allowed, but was probably not meant.
     pub warnings: Problems,
 }
@@ -77,10 +82,14 @@ fn load_files(
     let mut manifest = Manifest::read(&document, files, &report);
     let mut types = Types::read(files, &report);
 
-    let mut builder = builder.with_settings(manifest.settings.clone());
+    let mut builder =
+        models::declare(files, builder, &report).with_settings(manifest.settings.clone());
     if let Some((terrain, node)) = manifest.terrain.take() {
         builder = builder.with_terrain(GROUND, terrain);
         types.give_root("terrain", GROUND.into(), node, &report);
+    }
+    for (name, terrain) in manifest.terrains.drain(..) {
+        builder = builder.with_terrain(&name, terrain);
     }
     if let Some((rulesets, node)) = manifest.rulesets.take() {
         types.give_root("rulesets", rulesets, node, &report);
@@ -93,11 +102,11 @@ fn load_files(
     }
 
     let rules = Arc::new(rules);
-    let entities = Rehearsal::new(&rules, &types, &report).run(&manifest);
+    let (entities, links) = Rehearsal::new(&rules, &types, &report).run(&manifest);
     let problems = report.finish();
     if problems.error_count() > 0 {
         return Err(problems);
     }
     let name = manifest.name.unwrap_or_else(|| default_name.to_owned());
-    Ok(LoadedWorld { name, rules, entities, warnings: problems })
+    Ok(LoadedWorld { name, rules, entities, links, warnings: problems })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use demesne_domains::{Error, Rules, Value, closest, known_properties};
-use demesne_gameplay::Wander;
+use demesne_gameplay::{Harvest, Wander};
 
 use super::document::{Entry, Kind, Node};
 use super::problem::{Problem, Report};
@@ -67,14 +67,15 @@ impl Prop {
 }
 
 fn known_names() -> impl Iterator<Item = &'static str> {
-    known_properties().chain(Wander::PROPERTIES)
+    known_properties().chain(Harvest::PROPERTIES).chain(Wander::PROPERTIES)
 }
 
 fn near_miss(written: &str, at: &Place) -> Option<Problem> {
     if written.starts_with('_') || COMMON_NAMES.contains(&written) {
         return None;
     }
-    let meant = closest(written, known_names().chain(["extends"]))?;
+    let public = known_names().filter(|known| !known.starts_with('_'));
+    let meant = closest(written, public.chain(["extends"]))?;
     let message = format!("the server gives no meaning to the property {}", quote(written));
     let help = match meant {
         "extends" if same_word(written, meant) => "only a type extends another".to_owned(),

@@ -1,11 +1,13 @@
 //! Creates a folder's entities in a world that is thrown away, so that the world itself says what
 //! is wrong with them, and how high the ground is under each.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use demesne_domains::{EntityId, Error, Harness, NewEntity, Op, Rules, Vec2, Vec3};
 
 use super::entities::{Position, Template};
+use super::links::{self, Links};
 use super::manifest::Manifest;
 use super::problem::{Problem, Report};
 use super::text::quote;
@@ -23,7 +25,7 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// The children of the root: the listed entities, and then the scattered ones.
-    pub(super) fn run(mut self, manifest: &Manifest<'_>) -> Vec<NewEntity> {
+    pub(super) fn run(mut self, manifest: &Manifest<'_>) -> (Vec<NewEntity>, Links) {
         let root = self.world.root().id();
         let mut entities = Vec::new();
         for template in &manifest.entities {
@@ -47,8 +49,30 @@ impl<'a> Rehearsal<'a> {
                 entities.extend(spots.into_iter().map(copy));
             }
         }
+        let links = self.try_links(manifest);
         self.try_kit(manifest);
-        entities
+        (entities, links)
+    }
+
+    fn try_links(&mut self, manifest: &Manifest<'_>) -> Links {
+        let placed = Template::flatten(&manifest.entities);
+        let scattered = Template::flatten(manifest.scatters.iter().map(|it| &it.template));
+        let links = Links::gather(&placed, &scattered, self.report);
+        let by_mark: BTreeMap<i64, _> =
+            placed.iter().chain(&scattered).map(|it| (it.mark(), &it.references)).collect();
+        let marked = links.marked(&self.world);
+        let ids = links.ids(&self.world, &marked);
+        for (mark, id) in marked {
+            for (name, prop) in by_mark.get(&mark).copied().into_iter().flatten() {
+                // A label with no entity has been reported, or its entity's own mistake has.
+                let Some(value) = links::resolve(&prop.value, &ids) else { continue };
+                if let Err(error) = self.world.admin(Op::set(id, name, value)) {
+                    self.report.add(Problem::refusal(&prop.node.at, &error));
+                }
+                self.world.take_outputs();
+            }
+        }
+        links
     }
 
     fn try_kit(&mut self, manifest: &Manifest<'_>) {

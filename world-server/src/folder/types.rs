@@ -6,10 +6,10 @@ use demesne_domains::{Rules, RulesBuilder, RulesError, TypeDeclaration, Value};
 
 use super::document::{Document, Entry, Kind, Node};
 use super::files::{FileError, Files, is_litter};
-use super::limits;
 use super::problem::{Problem, Report};
 use super::props::{self, Prop, Props};
 use super::text::{Place, quote, same_word};
+use super::{limits, links};
 
 const FOLDER: &str = "types";
 const ROOT_TYPE: &str = "world";
@@ -116,6 +116,7 @@ impl Types {
             declared.extends = parent.map(|parent| (parent.to_owned(), value.at.clone()));
         }
         declared.props = props::read(defaults, report);
+        links::refuse(&links::take_references(&mut declared.props), "a type", report);
         declared.is_faulty = entry.value.is_damaged() || report.error_count() > errors_before;
         self.0.insert(fold(name), declared);
     }

@@ -5,6 +5,7 @@
 mod edit;
 mod write;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -103,6 +104,21 @@ pub(crate) fn create(
     }
     let text = edits.apply(&manifest.at.file.text);
     let (world, contents) = settle(directory, text, contents, builder)?;
+    write::write_all(directory, &contents)?;
+    Ok(Created { world, files: contents.into_keys().collect() })
+}
+
+/// Writes the files that `make` gives into `directory` if they pass their checks, or else nothing.
+pub(crate) fn create_from<E: From<CreateError>>(
+    directory: &Path,
+    make: impl FnOnce() -> Result<BTreeMap<String, String>, E>,
+    builder: RulesBuilder,
+) -> Result<Created, E> {
+    let name = name_after(&write::check_vacant(directory)?);
+    let contents: Contents =
+        make()?.into_iter().map(|(path, text)| (path, text.into_bytes().into())).collect();
+    let files = Files::in_memory(directory, contents.clone());
+    let world = load_files(&files, &name, builder).map_err(CreateError::Unsound)?;
     write::write_all(directory, &contents)?;
     Ok(Created { world, files: contents.into_keys().collect() })
 }

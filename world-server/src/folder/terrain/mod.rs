@@ -1,8 +1,9 @@
-//! `[terrain]`: the ground, from one of four sources.
+//! `[terrain]`: the ground, from one of five sources.
 
 pub(super) mod heightmap;
 mod island;
 mod png;
+mod points;
 mod raw;
 
 use base64::Engine;
@@ -32,6 +33,7 @@ enum Source {
     Flat,
     Image,
     Samples,
+    Points,
     Island,
 }
 
@@ -62,6 +64,7 @@ pub(super) fn read(
         Source::Flat => flat(&table, cell_size),
         Source::Image => image(&table, cell_size, files),
         Source::Samples => samples(&table, cell_size),
+        Source::Points => points::read(&table, cell_size),
         Source::Island => island(&table, cell_size, world_seed),
     }?;
     let terrain =
@@ -85,6 +88,7 @@ impl Source {
             ("flat", Self::Flat),
             ("image", Self::Image),
             ("samples", Self::Samples),
+            ("points", Self::Points),
             ("island", Self::Island),
         ];
         if let Some(entry) = node.entry("source") {
@@ -94,6 +98,8 @@ impl Source {
         let has = |key| node.entries().iter().any(|entry| closest(&entry.key, [key]).is_some());
         if has("samples") {
             Some(Self::Samples)
+        } else if has("points") {
+            Some(Self::Points)
         } else if has("image") {
             Some(Self::Image)
         } else if node.is_damaged() {
@@ -104,7 +110,7 @@ impl Source {
             report.add(
                 Problem::error(&node.at, "[terrain] does not say where its heights come from")
                     .with_help(
-                        "give it an `image` or `samples`, or source = \"island\" or \"flat\"",
+                        "give it an `image`, `samples` or `points`, or source = \"island\" or \"flat\"",
                     ),
             );
             None
@@ -121,6 +127,7 @@ impl Source {
                 ("[terrain] from an image", &["image", "height-range", "columns", "rows"])
             }
             Self::Samples => ("[terrain] from samples", &["samples", "columns", "rows"]),
+            Self::Points => ("[terrain] from points", &["points", "spacing"]),
             Self::Island => ("an island [terrain]", &["size", "height-range", "seed"]),
         }
     }
@@ -128,7 +135,10 @@ impl Source {
 
 fn flat(table: &Table<'_>, cell_size: Option<f32>) -> Option<Grid> {
     let height = table.read("height", |node| node.number(ANYWHERE)).unwrap_or(0.0);
-    let mut grid = generated(table, FLAT_SIZE, cell_size, 1.0)?;
+    // Fine cells, because a `terrain-mod` can only move the samples that there are.
+    let mut grid = generated(table, FLAT_SIZE, cell_size, |cell, cells| {
+        cell <= 1.0 || cells > FLAT_SIZE / 2.0
+    })?;
     grid.heights = vec![height; grid.columns as usize * grid.rows as usize];
     Some(grid)
 }
@@ -140,18 +150,18 @@ fn island(table: &Table<'_>, cell_size: Option<f32>, world_seed: u64) -> Option<
         _ => Err(Problem::error(&node.at, "an island's shore is at 0, which must lie inside it")
             .with_help("give the sea bed and the summit, such as [-12, 40]")),
     });
-    let mut grid = generated(table, ISLAND_SIZE, cell_size, 256.0)?;
+    let mut grid = generated(table, ISLAND_SIZE, cell_size, |_, cells| cells >= 256.0)?;
     grid.heights = island::heights(grid.columns, grid.rows, seed, range.unwrap_or(ISLAND_RANGE));
     Some(grid)
 }
 
 /// An empty grid that is `size` across and centred. Its default cell is the largest power of two, up
-/// to 64 m, that goes into both sides evenly, and into the longer at least `least_cells` times.
+/// to 64 m, that goes into both sides evenly and `is_fine`, given how often it goes into the longer.
 fn generated(
     table: &Table<'_>,
     default_size: f32,
     cell_size: Option<f32>,
-    least_cells: f32,
+    is_fine: impl Fn(f32, f32) -> bool,
 ) -> Option<Grid> {
     let side = |node: &Node| node.number(1.0..=*DISTANCE.end());
     let size = table.read("size", |node| match node.items() {
@@ -167,7 +177,8 @@ fn generated(
         let cells = (size / cell).round();
         (cells.min_element() >= 1.0 && (size / cell).abs_diff_eq(cells, 1e-3)).then_some(cells)
     };
-    let fits = |cell: &f32| cells_of(*cell).is_some_and(|cells| cells.max_element() >= least_cells);
+    let fits =
+        |cell: &f32| cells_of(*cell).is_some_and(|cells| is_fine(*cell, cells.max_element()));
     let halves = [64.0, 32.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5];
     let cell_size = cell_size.or_else(|| halves.into_iter().find(fits)).unwrap_or(0.25);
 
