@@ -44,7 +44,7 @@ fn what_the_comments_of_blank_suggest_is_sound() {
 }
 
 #[test]
-fn from_every_spawn_point_a_player_sees_trees_items_the_sea_and_a_creature_that_moves() {
+fn from_every_spawn_point_a_player_sees_trees_items_the_sea_the_lake_and_a_creature_that_moves() {
     let mut world = seeded(&bundled("demo"));
     let ada = world.join("Ada").unwrap();
     assert_eq!(world.entity(ada).unwrap().children().len(), 3);
@@ -60,7 +60,7 @@ fn from_every_spawn_point_a_player_sees_trees_items_the_sea_and_a_creature_that_
         };
         assert!(seen(&world, "tree").len() >= 20);
         assert!(seen(&world, "item").len() >= 5);
-        assert_eq!(seen(&world, "water").len(), 1);
+        assert_eq!(seen(&world, "water").len(), 2);
         let before = seen(&world, "creature");
         world.run(90);
         assert!(before.iter().any(|&(id, pos)| world.entity(id).unwrap().pos() != pos));

@@ -3,18 +3,22 @@
 mod bundled;
 mod contents;
 mod creating;
+mod demo;
+mod grounds;
 mod heightmaps;
+mod labels;
 mod mistakes;
+mod models;
 mod saved_forms;
 mod sources;
 
 use demesne_domains::Harness;
-use demesne_gameplay::Wander;
+use demesne_gameplay::{Harvest, Wander};
 
 use super::*;
 
 fn builder() -> RulesBuilder {
-    Rules::builder().with_ruleset(Wander)
+    Rules::builder().with_ruleset(Harvest).with_ruleset(Wander)
 }
 
 /// Loads the folder `w`, which holds these paths and contents.
@@ -49,6 +53,9 @@ fn seeded(world: &LoadedWorld) -> Harness {
     let mut harness = Harness::new(world.rules.clone());
     for entity in &world.entities {
         harness.create(entity.clone()).unwrap();
+    }
+    for op in world.links.ops(&harness) {
+        harness.admin(op).unwrap();
     }
     harness
 }
