@@ -176,3 +176,23 @@ fn read_hit(id: EntityId, data: &Value) -> Option<Event> {
         velocity: vector("velocity")?,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Props;
+
+    #[test]
+    fn a_hit_is_typed_unless_a_ruleset_gave_it_other_data() {
+        let (id, pos, normal, velocity) = (EntityId(7), Vec3::splat(2.5), Vec3::NEG_X, Vec3::X);
+        let list =
+            |vector: Vec3| Value::from(vector.as_dvec3().to_array().map(Value::from).to_vec());
+        let fields = [("pos", pos), ("normal", normal), ("velocity", velocity)];
+        let data = Props::from(fields.map(|(key, vector)| (key.to_owned(), list(vector))));
+        assert_eq!(
+            read_sight(id, "hit".into(), data.into()),
+            Event::Hit { id, pos, normal, velocity }
+        );
+        assert!(matches!(read_sight(id, "hit".into(), 12.into()), Event::Saw { .. }));
+    }
+}
