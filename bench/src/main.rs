@@ -1,8 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod bodies;
 mod crowd;
+mod landscape;
 mod memory;
+mod phases;
 mod progress;
+mod report;
 mod timings;
 
 use std::io::{self, Write};
@@ -27,6 +31,9 @@ enum Benchmark {
     /// Time the step while a crowd walks among boxes on rolling ground, then check what it did
     #[command(after_help = crowd::EXAMPLES)]
     Crowd(crowd::Options),
+    /// Time the step while crates tumble among boxes, beside bare rapier doing the same
+    #[command(after_help = bodies::EXAMPLES)]
+    Bodies(bodies::Options),
 }
 
 fn main() -> ExitCode {
@@ -43,9 +50,21 @@ fn run(cli: &Cli) -> Result<()> {
     if cfg!(debug_assertions) {
         eprintln!("warning: this is a debug build; build with --release for figures that count");
     }
-    let report = match &cli.benchmark {
-        Benchmark::Crowd(options) => crowd::run(&options.plan()?)?,
+    let (json, table) = match &cli.benchmark {
+        Benchmark::Crowd(options) => {
+            crowd::run(&options.plan()?).map(|report| (report.to_json(), report.to_string()))?
+        }
+        Benchmark::Bodies(options) => {
+            bodies::run(&options.plan()).map(|report| (report.to_json(), report.to_string()))?
+        }
     };
-    let text = if cli.json { format!("{:#}\n", report.to_json()) } else { report.to_string() };
+    let text = if cli.json { format!("{json:#}\n") } else { table };
     io::stdout().write_all(text.as_bytes()).context("cannot write the report")
+}
+
+#[cfg(test)]
+#[track_caller]
+fn assert_fails<T>(result: Result<T>, cause: &str) {
+    let Err(error) = result else { panic!("it passed, but should fail with {cause:?}") };
+    assert!(format!("{error:#}").contains(cause), "{cause:?} is not in: {error:#}");
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
-use super::scene::TILE_M;
+use crate::landscape::{self, STANDARD_STATICS};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -14,8 +14,6 @@ Examples:
   world-bench crowd --walkers 10000 --baseline --warm-up 5 --ticks 20
                                                   a short run, as this baseline is slow";
 
-const STANDARD_STATICS: u32 = 100_000;
-const STANDARD_SIDE_M: f64 = 2048.0;
 /// In a pile each sees all the others, so memory grows with the square of their number.
 const MAX_TOGETHER: u32 = 5_000;
 
@@ -82,9 +80,7 @@ impl Options {
             "--together has no baseline, because rapier's controller does not part walkers that \
              overlap as they move: leave one of the two flags out"
         );
-        let growth = f64::from(statics.max(STANDARD_STATICS)) / f64::from(STANDARD_STATICS);
-        let tiles = (STANDARD_SIDE_M * growth.sqrt() / f64::from(TILE_M)).round() as u32;
-        let (side_m, warm_up) = (tiles * TILE_M, if together { 0 } else { warm_up });
+        let (side_m, warm_up) = (landscape::side_m(statics), if together { 0 } else { warm_up });
         Ok(Plan { statics, walkers, warm_up, ticks, threads, seed, side_m, baseline, together })
     }
 }

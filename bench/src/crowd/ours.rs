@@ -1,6 +1,5 @@
 //! Times the server's real step.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,6 +8,7 @@ use demesne_domains::{Input, Phase, World};
 use super::Sightings;
 use super::scene::Scene;
 use super::stage::Stage;
+use crate::phases::Phases;
 use crate::progress;
 use crate::timings::Timings;
 
@@ -19,10 +19,7 @@ pub(super) struct Measured {
     pub(super) setup: Duration,
     /// Each whole step, and dropping its output.
     pub(super) ticks: Timings,
-    /// The time in each phase, over all ticks.
-    pub(super) phases: BTreeMap<Phase, Duration>,
-    /// The time spent dropping outputs, over all ticks.
-    pub(super) dropping: Duration,
+    pub(super) phases: Phases,
     pub(super) sightings: Sightings,
     /// Of the world after the last tick.
     pub(super) digest: u64,
@@ -49,27 +46,12 @@ pub(super) fn measure(scene: &Scene) -> Result<Measured> {
 impl Measured {
     /// The time spent moving spheres and refreshing views, over all ticks.
     pub(super) fn visibility(&self) -> Duration {
-        [Phase::Reindex, Phase::Visibility].iter().filter_map(|phase| self.phases.get(phase)).sum()
+        [Phase::Reindex, Phase::Visibility].map(|phase| self.phases.total(phase)).iter().sum()
     }
 
     fn time_step(&mut self, world: &mut World, inputs: Vec<Input>) {
-        let started = Instant::now();
-        let (mut phase, mut since) = (Phase::Inputs, started);
-        let output = world.step_watched(inputs, |next| {
-            let now = Instant::now();
-            *self.phases.entry(phase).or_default() += now - since;
-            (phase, since) = (next, now);
-        });
-        let stepped = Instant::now();
-        *self.phases.entry(phase).or_default() += stepped - since;
-
-        // Counting is the benchmark's own work, so the clock stops for it.
-        output.sightings.iter().for_each(|sighting| self.sightings.count(sighting.appeared));
-
-        let resumed = Instant::now();
-        drop(output);
-        let dropping = resumed.elapsed();
-        self.dropping += dropping;
-        self.ticks.push(stepped - started + dropping);
+        self.ticks.push(self.phases.time_step(world, inputs, |output| {
+            output.sightings.iter().for_each(|sighting| self.sightings.count(sighting.appeared));
+        }));
     }
 }

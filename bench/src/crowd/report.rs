@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::check::Checked;
 use super::{Plan, baseline, ours};
-use crate::timings::{Timings, milliseconds};
+use crate::report::{spread, write_row};
+use crate::timings::milliseconds;
 
 pub(crate) struct Report {
     pub(super) plan: Plan,
@@ -21,7 +22,8 @@ pub(crate) struct Report {
 impl Report {
     pub(crate) fn to_json(&self) -> Value {
         let Self { plan, ours, checked, .. } = self;
-        let phases: Map<_, _> = self.phases_ms().map(|(name, ms)| (name, ms.into())).collect();
+        let phases: Map<_, _> =
+            self.ours.phases.means_ms().map(|(name, ms)| (name, ms.into())).collect();
         let mut report = json!({
             "options": {
                 "statics": plan.statics,
@@ -79,13 +81,6 @@ impl Report {
         self.per_tick_ms(self.ours.visibility())
     }
 
-    fn phases_ms(&self) -> impl Iterator<Item = (String, f64)> {
-        (self.ours.phases.iter())
-            .map(|(phase, &total)| (snake_case(&format!("{phase:?}")), total))
-            .chain([("drop_output".to_owned(), self.ours.dropping)])
-            .map(|(name, total)| (name, self.per_tick_ms(total)))
-    }
-
     fn per_tick_ms(&self, total: Duration) -> f64 {
         milliseconds(total) / f64::from(self.plan.ticks)
     }
@@ -131,7 +126,7 @@ impl Display for Report {
         self.write_figures(f)?;
 
         writeln!(f, "\nMean of each phase (ms)")?;
-        for (name, ms) in self.phases_ms() {
+        for (name, ms) in self.ours.phases.means_ms() {
             write_row(f, [&format!("  {}", name.replace('_', " ")), &format!("{ms:.3}"), "", ""])?;
         }
 
@@ -149,28 +144,4 @@ impl Display for Report {
             _ => Ok(()),
         }
     }
-}
-
-fn write_row(f: &mut Formatter<'_>, [name, ours, theirs, ratio]: [&str; 4]) -> fmt::Result {
-    writeln!(f, "{}", format!("{name:<22}{ours:>12}{theirs:>12}{ratio:>9}").trim_end())
-}
-
-fn spread(timings: &Timings) -> Value {
-    json!({
-        "mean": timings.mean_ms(),
-        "p50": timings.percentile_ms(50),
-        "p99": timings.percentile_ms(99),
-        "max": timings.percentile_ms(100),
-    })
-}
-
-fn snake_case(camel_case: &str) -> String {
-    let mut snake = String::new();
-    for letter in camel_case.chars() {
-        if letter.is_uppercase() && !snake.is_empty() {
-            snake.push('_');
-        }
-        snake.push(letter.to_ascii_lowercase());
-    }
-    snake
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use super::{Plan, Scene, run};
-use crate::{Benchmark, Cli};
+use crate::{Benchmark, Cli, assert_fails};
 
 /// As dense with boxes as the standard scene, and wider than anyone sees.
 pub(super) const TINY: Plan = Plan {
@@ -23,15 +23,9 @@ pub(super) fn tiny_scene() -> Scene {
     Scene::generate(&TINY).unwrap()
 }
 
-#[track_caller]
-pub(super) fn assert_fails<T>(result: Result<T>, cause: &str) {
-    let Err(error) = result else { panic!("it passed, but should fail with {cause:?}") };
-    assert!(format!("{error:#}").contains(cause), "{cause:?} is not in: {error:#}");
-}
-
 fn plan(flags: &str) -> Result<Plan> {
     let words = ["world-bench", "crowd"].into_iter().chain(flags.split_whitespace());
-    let Benchmark::Crowd(options) = Cli::try_parse_from(words)?.benchmark;
+    let Benchmark::Crowd(options) = Cli::try_parse_from(words)?.benchmark else { unreachable!() };
     options.plan()
 }
 

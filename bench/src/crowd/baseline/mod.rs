@@ -57,7 +57,7 @@ pub(super) fn measure(scene: &Scene) -> Measured {
         }
     }
     measured.speed_m_s = odometer.speed_m_s().unwrap_or(0.0);
-    let clearances = movement.feet().iter().map(|&feet| scene.clearance_m(feet));
+    let clearances = movement.feet().iter().map(|&feet| scene.land.clearance_m(feet));
     measured.under_ground = clearances.filter(|&clearance| clearance < -UNDER_GROUND_M).count();
     measured
 }

@@ -3,21 +3,17 @@
 //! Nothing here is dynamic, so there is no physics pipeline to step: the controller queries a
 //! collider set and a `Bvh` directly, which is the cheapest way to use it.
 
-use demesne_physics::{Heightfield, Vec3};
+use demesne_physics::Vec3;
 use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::parry::query::DefaultQueryDispatcher;
-use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus};
-use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, ColliderSet, QueryFilter, QueryPipeline, RigidBodySet,
     SharedShape,
 };
 
-use crate::crowd::scene::{
-    BOX_HALF_WIDTH_M, BOX_HEIGHT_M, SPEED_M_S, Scene, TICK_RATE, TILE_M, Turn, WALKER_HEIGHT_M,
-    WALKER_RADIUS_M,
-};
+use crate::crowd::scene::{SPEED_M_S, Scene, Turn, WALKER_HEIGHT_M, WALKER_RADIUS_M};
+use crate::landscape::TICK_RATE;
 
 const DT: f32 = 1.0 / TICK_RATE as f32;
 const GRAVITY: f32 = 9.81;
@@ -47,16 +43,7 @@ struct Walker {
 impl Movement {
     pub(super) fn new(scene: &Scene) -> Self {
         let mut colliders = ColliderSet::new();
-        let tiles = scene.plan.side_m / TILE_M;
-        for at in 0..tiles * tiles {
-            colliders.insert(tile(&scene.ground, at % tiles * TILE_M, at / tiles * TILE_M));
-        }
-        let cuboid = SharedShape::cuboid(BOX_HALF_WIDTH_M, BOX_HEIGHT_M / 2.0, BOX_HALF_WIDTH_M);
-        for base in scene.statics() {
-            let centre = base + Vec3::Y * (BOX_HEIGHT_M / 2.0);
-            colliders.insert(ColliderBuilder::new(cuboid.clone()).translation(centre));
-        }
-
+        scene.land.add_colliders(&mut colliders, |_| {});
         let capsule = SharedShape::capsule_y(FEET_TO_CENTRE.y - WALKER_RADIUS_M, WALKER_RADIUS_M);
         let feet: Vec<_> = scene.spawns.iter().map(|&spawn| spawn + SPAWN_LIFT).collect();
         let walkers = feet.iter().map(|&feet| {
@@ -76,7 +63,7 @@ impl Movement {
             snap_to_ground: Some(CharacterLength::Absolute(0.3)),
             ..KinematicCharacterController::default()
         };
-        let limit_m = scene.half_side_m() - WALKER_RADIUS_M;
+        let limit_m = scene.land.half_side_m() - WALKER_RADIUS_M;
         Self { controller, bodies: RigidBodySet::new(), colliders, index, walkers, feet, limit_m }
     }
 
@@ -118,49 +105,20 @@ impl Movement {
     }
 }
 
-/// The tile whose first sample is at `column`, `row` of `ground`, with the very same triangles.
-fn tile(ground: &Heightfield, column: u32, row: u32) -> ColliderBuilder {
-    // parry's samples are column-major, and its heightfield is centred on its origin.
-    let heights = (column..=column + TILE_M)
-        .flat_map(|column| (row..=row + TILE_M).map(move |row| ground.sample(column, row)));
-    let (samples, side) = (TILE_M as usize + 1, TILE_M as f32);
-    let heights = Array2::new(samples, samples, heights.collect());
-    let mut field = HeightField::new(heights, Vec3::new(side, 1.0, side));
-    *field.cells_statuses_mut() =
-        Array2::repeat(samples - 1, samples - 1, HeightFieldCellStatus::ZIGZAG_SUBDIVISION);
-    let centre = ground.origin() + side / 2.0;
-    let centre = Vec3::new(centre.x + column as f32, 0.0, centre.y + row as f32);
-    ColliderBuilder::new(SharedShape::new(field)).translation(centre)
-}
-
 fn leaf(handle: ColliderHandle) -> u32 {
     handle.into_raw_parts().0
 }
 
 #[cfg(test)]
 mod tests {
-    use rapier3d::prelude::Ray;
-
     use super::*;
     use crate::crowd::tests::tiny_scene;
 
     #[test]
-    fn a_tile_has_the_triangles_of_the_ground() {
-        let heights = (0..129 * 129_u32).map(|at| (at * at % 7) as f32).collect();
-        let ground = Heightfield::new(129, 129, 1.0, [-64.0, -64.0].into(), heights).unwrap();
-        let tile = tile(&ground, 64, 0).build();
-        for (x, z) in [(0.2, -0.3), (10.7, -50.9), (33.4, -7.2), (63.6, -63.5)] {
-            let ray = Ray::new(Vec3::new(x, 10.0, z), Vec3::NEG_Y);
-            let drop = tile.shape().cast_ray(tile.position(), &ray, 20.0, true).unwrap();
-            assert!((10.0 - drop - ground.height(x, z).unwrap()).abs() < 1e-3, "at {x}, {z}");
-        }
-    }
-
-    #[test]
     fn walkers_that_meet_far_from_their_spawns_block_each_other() {
         let mut scene = tiny_scene();
-        scene.plan.statics = 0;
-        let spawn = |x| Vec3::new(x, scene.ground.height(x, 0.5).unwrap(), 0.5);
+        scene.land.boxes = 0;
+        let spawn = |x| Vec3::new(x, scene.land.ground.height(x, 0.5).unwrap(), 0.5);
         scene.spawns = vec![spawn(-4.0), spawn(4.0)];
         let mut movement = Movement::new(&scene);
         let turn = |walker, direction| Turn { walker, yaw: 0.0, direction };

@@ -4,7 +4,8 @@ use demesne_physics::Vec3;
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
-use crate::crowd::scene::{KEEP_SIGHT_M, SIGHT_M, Scene};
+use crate::crowd::scene::{KEEP_SIGHT_M, Scene};
+use crate::landscape::SIGHT_M;
 
 /// An observer, a target, and whether the target appeared. Targets count the boxes, then the walkers.
 pub(super) type Change = (u32, u32, bool);
@@ -21,7 +22,7 @@ pub(super) struct Sight {
 
 impl Sight {
     pub(super) fn new(scene: &Scene) -> Self {
-        let statics: Vec<_> = scene.statics().collect();
+        let statics: Vec<_> = scene.land.statics().collect();
         Self {
             statics_index: index(&statics),
             statics,
@@ -84,7 +85,7 @@ mod tests {
     #[test]
     fn a_target_appears_at_the_radius_and_goes_beyond_the_margin() {
         let mut scene = tiny_scene();
-        scene.plan.statics = 0;
+        scene.land.boxes = 0;
         let mut sight = Sight::new(&scene);
         let mut at = |x| sight.refresh(&[Vec3::ZERO, Vec3::X * x]).to_vec();
         assert_eq!(at(65.0), [(0, 0, true), (1, 1, true)]);

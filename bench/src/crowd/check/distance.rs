@@ -4,7 +4,8 @@ use anyhow::{Result, ensure};
 use demesne_physics::Vec3;
 
 use crate::crowd::Plan;
-use crate::crowd::scene::{SPEED_M_S, TICK_RATE};
+use crate::crowd::scene::SPEED_M_S;
+use crate::landscape::TICK_RATE;
 
 /// The shares of full speed between which the mean must lie. Boxes and other walkers get in the way.
 const LEAST_SHARE: f64 = 0.9;
@@ -48,7 +49,8 @@ pub(super) fn check_speed(plan: &Plan, speed_m_s: f64) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::crowd::tests::{TINY, assert_fails};
+    use crate::assert_fails;
+    use crate::crowd::tests::TINY;
 
     #[test]
     fn a_crowd_that_dawdles_runs_or_only_falls_fails() {

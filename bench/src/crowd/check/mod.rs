@@ -13,8 +13,9 @@ pub(super) use self::distance::Odometer;
 use self::penetration::Penetration;
 use self::sight::Sample;
 use super::scene::Scene;
-use super::stage::{BOX_TYPE, Stage};
+use super::stage::Stage;
 use super::{Plan, Sightings, baseline, ours};
+use crate::landscape::BOX_TYPE;
 use crate::progress;
 
 /// How many walkers have their view and their audience held against the oracle.
@@ -45,7 +46,7 @@ pub(super) fn replay(scene: &Scene, timed: &ours::Measured) -> Result<Checked> {
     let mut stage = Stage::build(scene)?;
     let statics = statics(&stage);
     let mut feet = walker_feet(&stage)?;
-    as_in_scene("box", statics.iter().map(|&(_, base)| base), scene.statics())?;
+    as_in_scene("box", statics.iter().map(|&(_, base)| base), scene.land.statics())?;
     as_in_scene("walker", feet.iter().copied(), scene.spawns.iter().copied())?;
 
     let mut penetration = Penetration::new(scene, statics.iter().map(|&(_, base)| base));
@@ -132,7 +133,8 @@ fn as_in_scene(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::crowd::tests::{assert_fails, tiny_scene};
+    use crate::assert_fails;
+    use crate::crowd::tests::tiny_scene;
 
     #[test]
     fn a_replay_that_ends_elsewhere_than_the_timed_run_fails() {

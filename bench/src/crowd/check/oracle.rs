@@ -4,7 +4,8 @@ use anyhow::{Result, bail};
 use demesne_domains::{EntityId, Vec3};
 
 use super::Placed;
-use crate::crowd::scene::{KEEP_SIGHT_M, SIGHT_M};
+use crate::crowd::scene::KEEP_SIGHT_M;
+use crate::landscape::SIGHT_M;
 
 /// The world measures in single precision, so this close to an edge either answer is right.
 const DOUBT_M: f64 = 5e-5;
@@ -55,7 +56,7 @@ impl Oracle {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::crowd::tests::assert_fails;
+    use crate::assert_fails;
 
     /// Each step is a distance, and how many times the target is claimed to be in sight.
     fn follow(steps: &[(f32, usize)]) -> Result<()> {

@@ -4,9 +4,8 @@
 use anyhow::{Result, ensure};
 use demesne_physics::{Vec2, Vec3};
 
-use crate::crowd::scene::{
-    BOX_HALF_WIDTH_M, BOX_HEIGHT_M, Scene, TICK_RATE, WALKER_HEIGHT_M, WALKER_RADIUS_M,
-};
+use crate::crowd::scene::{Scene, WALKER_HEIGHT_M, WALKER_RADIUS_M};
+use crate::landscape::{BOX_HALF_WIDTH_M, BOX_HEIGHT_M, TICK_RATE};
 
 /// Positions are rounded to about a millimetre.
 const TOLERANCE_M: f32 = 0.002;
@@ -35,7 +34,7 @@ impl<'s> Penetration<'s> {
         let crowd = Cells::new(walkers.iter().copied());
         let mut overlaps = Vec::new();
         for (walker, &feet) in walkers.iter().enumerate() {
-            let clearance = self.scene.clearance_m(feet);
+            let clearance = self.scene.land.clearance_m(feet);
             ensure!(clearance <= MAX_CLEARANCE_M, "the walker at {feet} has left the ground");
             self.allow(feet, -clearance, "the ground")?;
 
@@ -120,10 +119,11 @@ fn cell(pos: Vec3) -> [i32; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::crowd::tests::{assert_fails, tiny_scene};
+    use crate::assert_fails;
+    use crate::crowd::tests::tiny_scene;
 
     fn standing(scene: &Scene, x: f32, z: f32) -> Vec3 {
-        Vec3::new(x, scene.ground.height(x, z).unwrap(), z)
+        Vec3::new(x, scene.land.ground.height(x, z).unwrap(), z)
     }
 
     #[test]

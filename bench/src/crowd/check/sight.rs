@@ -115,8 +115,9 @@ impl<'s> Sample<'s> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::assert_fails;
     use crate::crowd::check::{statics, walker_feet};
-    use crate::crowd::tests::{assert_fails, tiny_scene};
+    use crate::crowd::tests::tiny_scene;
 
     /// Follows the first walker for a second, with `spoil` between the world and the check.
     fn follow(spoil: impl Fn(&mut TickOutput, &mut [Vec3])) -> Result<()> {
