@@ -15,9 +15,11 @@ use crate::{Aabb, Ground, Heightfield};
 
 /// The cells from one patch to the next.
 const PITCH: i32 = 8;
-/// A patch overlaps the next by a cell, so that every ridge lies inside some patch, where parry
-/// knows the triangles on both sides of it.
+/// Enough to overlap the next patch by a cell.
 const SAMPLES: i32 = PITCH + 2;
+/// A change of gradient that makes an edge a ridge, and a gradient on which a ball can linger.
+const SHARP: f32 = 0.05;
+const GENTLE: f32 = 0.03;
 
 /// The level, and the row and column among the patches of that level.
 type Key = (u8, i32, i32);
@@ -163,9 +165,12 @@ fn build(
         let across = (place - middle.as_dvec2()).as_vec2();
         Vec3::new(across.x, height - heights[0], across.y)
     });
-    let (side, cells) = (SAMPLES as u32, SAMPLES as u32 - 1);
-    let triangles = (0..cells * cells).flat_map(|cell| {
-        let first = cell / cells * side + cell % cells;
+    let (side, cell) = (SAMPLES as u32, lattice.cell(key.0));
+    let [columns, rows] = [(1, side), (side, 1)].map(|(across, along)| {
+        PITCH as u32 + u32::from(ends_on_ridge(heights, cell, across, along))
+    });
+    let triangles = (0..columns * rows).flat_map(|cell| {
+        let first = cell / columns * side + cell % columns;
         Heightfield::CELL_TRIANGLES
             .map(|corners| corners.map(|[column, row]| first + row * side + column))
     });
@@ -173,4 +178,17 @@ fn build(
     let mesh = SharedShape::trimesh_with_flags(vertices.collect(), triangles.collect(), flags);
     let collider = groups::obstacle(mesh.ok()?, groups::terrain(key.0));
     Some(world.colliders.insert(collider.translation(Vec3::new(middle.x, heights[0], middle.y))))
+}
+
+/// Whether a patch must overlap the next. Parry finds a ball's contact with a ridge only in a mesh
+/// that has both its sides, but bodies on an overlap pay for their triangles twice.
+///
+/// `across` and `along` are the steps in `heights` over the seam and along it.
+fn ends_on_ridge(heights: &[f32], cell: f32, across: u32, along: u32) -> bool {
+    let gradient = |from: u32| (heights[(from + across) as usize] - heights[from as usize]) / cell;
+    (0..=PITCH as u32).map(|edge| PITCH as u32 * across + edge * along).any(|start| {
+        // Of the two triangles that share the edge.
+        let (before, after) = (gradient(start - across), gradient(start + along));
+        before > after && (before - after > SHARP || before.abs().min(after.abs()) < GENTLE)
+    })
 }

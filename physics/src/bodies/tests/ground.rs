@@ -12,6 +12,16 @@ fn a_ball_rests_on_the_triangles_that_walkers_stand_on() {
 }
 
 #[test]
+fn a_ball_balances_on_a_ridge_or_a_summit_where_patches_meet() {
+    for (along_x, along_z) in [(1.0, 0.0), (0.0, 0.01), (0.01, 0.01)] {
+        let mut yard = Yard::new(terrain(32, 1.0, |x, z| -x.abs() * along_x - z.abs() * along_z));
+        let id = yard.add(&Shape::ball(centred(1.0, 1.0, 1.0)), weighing(1.0), at([0.0, 0.5, 0.0]));
+        yard.run(12);
+        assert_near(yard.pos(id).y, 0.5, 0.003);
+    }
+}
+
+#[test]
 fn a_crate_slides_over_cells_and_patches_without_catching() {
     for (cells, cell_size) in [(512, 0.01), (256, 0.25), (64, 1.0), (2, 64.0), (2, 5000.0)] {
         let mut yard = Yard::new(terrain(cells, cell_size, |_, _| 3.0));
