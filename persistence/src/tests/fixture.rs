@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
 
 use demesne_domains::{EntityId, Input, NewEntity, Op, Vec3, World};
 use tempfile::TempDir;
@@ -55,16 +54,10 @@ async fn check_world(store: &Store) {
     }
 }
 
-/// Both the save and the journal get rows of every kind.
+/// Both the save and the journal get rows of every kind. To make the fixture of a new format, run
+/// this with `DEMESNE_FIXTURE` naming the file to write.
 #[tokio::test]
-#[ignore = "writes the fixture of the current format, if it has none yet"]
-async fn the_current_format_gets_a_fixture() {
-    let name = format!("fixtures/format-{}.db", demesne_domains::SAVE_FORMAT);
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
-    if fixture.metadata().is_ok_and(|file| file.len() > 0) {
-        return;
-    }
-
+async fn a_store_in_the_current_format_opens_as_the_fixtures_do() {
     let mut scene = Scene::with_things(3).await;
     scene.create(NewEntity::of("character"));
     scene.create(NewEntity::of("character"));
@@ -81,7 +74,10 @@ async fn the_current_format_gets_a_fixture() {
     store.set_setting("world", "fixture").await.unwrap();
     store.next_epoch().await.unwrap();
     store.close().await;
-    fs::write(fixture, fs::read(folder.path().join(DATABASE_FILE)).unwrap()).unwrap();
+    if let Some(fixture) = std::env::var_os("DEMESNE_FIXTURE") {
+        fs::copy(folder.path().join(DATABASE_FILE), fixture).unwrap();
+    }
+    check_world(&Store::open(folder.path()).await.unwrap()).await;
 }
 
 async fn light_and_walk(scene: &mut Scene, lamp: usize, walker: usize) {
