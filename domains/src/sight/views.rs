@@ -71,9 +71,15 @@ impl Views {
     pub(crate) fn prefetch_watchers(&self, targets: impl Iterator<Item = Slot> + Clone) {
         const PER_LINE: usize = 8;
         black_box(targets.clone().map(|target| self.watchers(target).len()).sum::<usize>());
-        let lines =
-            targets.flat_map(|target| self.watchers(target).iter().step_by(PER_LINE).take(8));
-        black_box(lines.fold(0, |all, id| all ^ id.0));
+        let mut all = 0;
+        for watchers in targets.map(|target| self.watchers(target)) {
+            let Some(last) = watchers.len().checked_sub(1) else { continue };
+            // A fixed number of reads, since a mispredicted end of the loop would stop the overlap.
+            for line in 0..6 {
+                all ^= watchers[(line * PER_LINE).min(last)].0;
+            }
+        }
+        black_box(all);
     }
 
     pub(crate) fn seen(&self, observer: Slot) -> Vec<Slot> {

@@ -12,7 +12,7 @@ mod water;
 
 use std::ops::ControlFlow;
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, Quat, Vec3, Vec3Swizzles};
 
 use self::grid::{Grid, Item};
 use self::level::Heights;
@@ -169,6 +169,17 @@ impl Scene {
         let mut ids: Vec<_> = slots.into_iter().map(|slot| self.walkers.item(slot).id).collect();
         ids.sort_unstable();
         ids.into_iter().for_each(visit);
+    }
+
+    /// Starts what a step from `pos` will read on its way from memory. In a large world all of that
+    /// misses the cache, so call this for a batch of walkers before stepping them: the waits overlap.
+    #[inline]
+    pub fn prefetch(&self, handle: WalkerHandle, pos: Vec3) {
+        if let Ground::Terrain(terrain) = &self.ground {
+            terrain.prefetch(pos.x, pos.z);
+        }
+        self.walkers.prefetch(pos.xz());
+        std::hint::black_box(self.walkers.item(handle.0).map);
     }
 
     /// [`step_mover`] for one walker of this scene. Others see the result only after

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use glam::{DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::{Scene, Static, WalkerHandle};
@@ -32,13 +32,7 @@ impl<'a> Nearby<'a> {
         settings: &MoverSettings,
         dt: f32,
     ) -> Self {
-        // In a large world each of these misses the cache. Asked for together, their waits overlap.
         let map = scene.walkers.item(walker.0).map;
-        if let Ground::Terrain(terrain) = &scene.ground {
-            terrain.prefetch(state.pos.x, state.pos.z);
-        }
-        scene.walkers.prefetch(state.pos.xz());
-
         // Only a guess: a query that leaves the region searches the index again.
         let across = settings.speed_ground * dt + 0.02;
         let vertical = settings.step_height + 2.0 * across + state.velocity.y.abs() * dt;

@@ -25,8 +25,15 @@ use crate::{Aabb, Contact, Cylinder, Hit};
 /// A solid about an entity's origin. Clones share their data.
 ///
 /// The round shapes are the largest that fit in their box, centred in it, with their axis along y.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Shape(pub(crate) Arc<Geometry>);
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        // Clones of a mesh must not be compared triangle by triangle.
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
 
 /// A shape, or a point, in a pose.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use demesne_physics::{Stepped, Vec3};
+use demesne_physics::{Scene, Stepped, Vec3, WalkerHandle};
 
 use super::scenes::{Collider, Placed};
 use super::{Scenes, Spaces, Stance};
@@ -12,6 +12,9 @@ use crate::{EntityId, State};
 
 /// A walker that gets less than this share of its wish is pressing against something.
 const HINDERED: f32 = 0.98;
+
+/// How many walkers are fetched from memory together.
+const PREFETCH_BATCH: usize = 32;
 
 impl State {
     /// Gives each awake walker one mover step, and returns those whose position changed. Those
@@ -26,13 +29,19 @@ impl State {
     ) -> Vec<Slot> {
         let dt = self.dt();
         let Self { tree, scenes, spaces, .. } = self;
-        let mut steps = Vec::with_capacity(spaces.awake.len());
-        steps
-            .extend(spaces.awake.values().map(|&slot| (slot, step_walker(tree, scenes, slot, dt))));
+        let awake: Vec<Slot> = spaces.awake.values().copied().collect();
+        let mut steps = Vec::with_capacity(awake.len());
+        for batch in awake.chunks(PREFETCH_BATCH) {
+            for &slot in batch {
+                let (scene, walker) = locate(scenes, slot);
+                scene.prefetch(walker, tree.motion(slot).pos.unwrap_or_default());
+            }
+            steps.extend(batch.iter().map(|&slot| step_walker(tree, scenes, slot, dt)));
+        }
 
         let (mut displaced, has_bodies) =
             (Vec::with_capacity(steps.len()), !spaces.bodies.is_empty());
-        for (slot, stepped) in steps {
+        for (slot, stepped) in awake.into_iter().zip(steps) {
             let before = *tree.motion(slot);
             let after = before.with_mover_state(&stepped.state);
             if stepped.at_rest && after.gait.propel == Vec3::ZERO {
@@ -93,12 +102,15 @@ impl Spaces {
 }
 
 fn step_walker(tree: &Tree, scenes: &Scenes, slot: Slot, dt: f32) -> Stepped {
-    let (Some(Placed { holder, collider: Collider::Walker(walker) }), Some(settings)) =
-        (scenes.placed(slot), &tree.node(slot).profile.mover)
-    else {
+    let ((scene, walker), motion) = (locate(scenes, slot), tree.motion(slot));
+    let settings = tree.node(slot).profile.mover.as_ref().expect("only walkers are awake");
+    scene.step_walker(walker, &motion.mover_state(), settings, motion.gait.propel, dt)
+}
+
+#[inline]
+fn locate(scenes: &Scenes, slot: Slot) -> (&Scene, WalkerHandle) {
+    let Some(Placed { holder, collider: Collider::Walker(walker) }) = scenes.placed(slot) else {
         unreachable!("only walkers in a scene are awake");
     };
-    let scene = scenes.get(holder).expect("a scene outlives what is placed in it");
-    let motion = tree.motion(slot);
-    scene.step_walker(walker, &motion.mover_state(), settings, motion.gait.propel, dt)
+    (scenes.get(holder).expect("a scene outlives what is placed in it"), walker)
 }
