@@ -75,7 +75,9 @@ fn remedy(error: &Error, target: &Target) -> Option<String> {
                 target.token_file().display()
             ));
         }
-        Error::Refused { code: Code::NotFound, .. } => "`world-admin find` lists the entities",
+        Error::Refused { code: Code::NotFound, message } if message.contains("no entity") => {
+            "`world-admin find` lists the entities"
+        }
         Error::Refused { code: Code::Unimplemented, .. } => {
             "check that the address is that of a world-server of the same release"
         }

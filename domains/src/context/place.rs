@@ -75,9 +75,13 @@ impl Context<'_> {
 
     /// Asks its new parent, and that one's domain, whether an entity may stay.
     pub(super) fn admit(&self, slot: Slot) -> Result<(), Error> {
+        self.at(slot).parent().map_or(Ok(()), check_capacity)?;
+        self.ask_domain(slot)
+    }
+
+    pub(super) fn ask_domain(&self, slot: Slot) -> Result<(), Error> {
         let child = self.at(slot);
         let Some(holder) = child.parent() else { return Ok(()) };
-        check_capacity(holder)?;
         holder.domain().map_or(Ok(()), |domain| domain.admits(holder, child))
     }
 }

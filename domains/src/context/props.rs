@@ -25,6 +25,10 @@ impl Context<'_> {
     pub(super) fn merge_props(&mut self, slot: Slot, patch: Patch) -> Result<(), Error> {
         let mut changes = Vec::with_capacity(patch.len());
         for (name, value) in patch {
+            // So that what was read can be written back.
+            if known::is_mark(&name) && self.at(slot).stored().get(&name) == Some(&value) {
+                continue;
+            }
             known::check_writable(&name)?;
             let merged = value.merged_over(self.at(slot).base_prop(&name));
             let value = merged.map(|value| known::check(&self.rules.catalogue, &name, value));

@@ -58,9 +58,13 @@ impl Context<'_> {
         for &child in &children {
             self.transfer(child, parent, pos, None)?;
         }
-        // First, so that its own room in an inventory is free.
         self.remove(slot)?;
-        children.into_iter().try_for_each(|child| self.take_in(child).map(drop))?;
+        // They may overfill an inventory, or a full one could keep a bag from being deleted.
+        for child in children {
+            if self.merge(child)? == child {
+                self.ask_domain(child)?;
+            }
+        }
         self.log.events.push(Event::Deleted(id));
         Ok(())
     }

@@ -72,6 +72,8 @@ pub(crate) struct Profile {
     pub(crate) shape: Option<Shape>,
     /// Present for a walker.
     pub(crate) mover: Option<MoverSettings>,
+    /// A walker's cylinder, which stands for its shape wherever it meets something.
+    pub(crate) cylinder: Option<Shape>,
     /// Present for a rigid body.
     pub(crate) body: Option<BodySettings>,
     /// Present for the holder of a physical domain.
@@ -103,7 +105,7 @@ impl Profile {
         let tangible = shape.is_some() && !water && !trigger && mode != Mode::Projectile;
         let solid = tangible && flag("solid").unwrap_or(true);
         let gravity = number("gravity").unwrap_or(MoverSettings::default().gravity);
-        let mover = number("speed-ground").filter(|_| mode == Mode::Free).map(|speed| {
+        let mover = number("speed-ground").filter(|_| mode == Mode::Free && !water).map(|speed| {
             let mut mover = MoverSettings::default();
             mover.body = Body::fitting(bbox.unwrap_or(SPECK));
             (mover.solid, mover.gravity, mover.speed_ground) = (solid, gravity, speed);
@@ -166,6 +168,10 @@ impl Profile {
             shove_mass: number("shove-mass").unwrap_or(SHOVE_MASS_KG),
             bbox,
             shape,
+            cylinder: mover.map(|MoverSettings { body, .. }| {
+                let low = Vec3::new(-body.radius, body.feet_offset, -body.radius);
+                Shape::cylinder(Aabb::new(low, (-low).with_y(body.feet_offset + body.height)))
+            }),
             mover,
             body,
             site: site.transpose()?.map(Box::new),

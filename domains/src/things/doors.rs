@@ -13,6 +13,33 @@ impl Entity<'_> {
     pub(super) fn entrance(self) -> Option<Vec3> {
         Some(self.bounds()?.clamp(self.prop("entrance")?.as_vec3()?))
     }
+
+    /// Where `walker` comes out, if it is near enough to the entrance.
+    pub(super) fn way_out(self, walker: Self) -> Result<Destination, Error> {
+        let outside = self.parent().and_then(|outer| Some((outer.id(), outer.bounds()?)));
+        let (Some((outer, bounds)), Some(origin), Some(entrance), Some(pos)) =
+            (outside, self.pos(), self.entrance(), walker.pos())
+        else {
+            return Err(Error::conflict(format!(
+                "there is nowhere to go outside entity {}",
+                self.id()
+            )));
+        };
+        if pos.distance(entrance) > reach(walker) {
+            let numbers =
+                format!("{:.2} m, with a reach of {} m", pos.distance(entrance), reach(walker));
+            return Err(Error::new(
+                Code::OutOfReach,
+                format!("the way out is too far ({numbers})"),
+            ));
+        }
+        let front = self.bbox().unwrap_or_default();
+        let doorstep = Vec3::new(front.centre().x, front.min.y, front.min.z - DOORSTEP_M);
+        let exit = self.prop("exit").and_then(Value::as_vec3).unwrap_or(doorstep);
+        let pos = bounds.clamp(origin + self.orientation() * exit);
+        let facing = upright(self.orientation() * walker.orientation());
+        Ok(Destination::from(outer).at(pos).facing(facing))
+    }
 }
 
 impl Context<'_> {
@@ -27,27 +54,7 @@ impl Context<'_> {
     }
 
     pub(super) fn exit(&mut self, actor: EntityId, id: EntityId) -> Result<(), Error> {
-        let (walker, holder) = (self.entity(actor)?, self.entity(id)?);
-        let outside = holder.parent().and_then(|outer| Some((outer.id(), outer.bounds()?)));
-        let (Some((outer, bounds)), Some(origin), Some(entrance), Some(pos)) =
-            (outside, holder.pos(), holder.entrance(), walker.pos())
-        else {
-            return Err(Error::conflict(format!("there is nowhere to go outside entity {id}")));
-        };
-        if pos.distance(entrance) > reach(walker) {
-            let numbers =
-                format!("{:.2} m, with a reach of {} m", pos.distance(entrance), reach(walker));
-            return Err(Error::new(
-                Code::OutOfReach,
-                format!("the way out is too far ({numbers})"),
-            ));
-        }
-        let front = holder.bbox().unwrap_or_default();
-        let doorstep = Vec3::new(front.centre().x, front.min.y, front.min.z - DOORSTEP_M);
-        let exit = holder.prop("exit").and_then(Value::as_vec3).unwrap_or(doorstep);
-        let pos = bounds.clamp(origin + holder.orientation() * exit);
-        let facing = upright(holder.orientation() * walker.orientation());
-        self.pass(actor, Destination::from(outer).at(pos).facing(facing))
+        self.pass(actor, self.entity(id)?.way_out(self.entity(actor)?)?)
     }
 
     /// Goes by an op, so that rulesets may bar the way.

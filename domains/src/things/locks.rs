@@ -20,22 +20,30 @@ impl<'w> Entity<'w> {
             |lock| self.descendants().any(|it| !it.is_inert() && it.prop("key") == Some(lock));
         thing.owner() == Some(self.id()) || thing.prop("lock").is_some_and(fits)
     }
+
+    pub(super) fn check_key(self, actor: Self) -> Result<(), Error> {
+        if actor.can_unlock(self) {
+            return Ok(());
+        }
+        Err(Error::forbidden(format!("there is no key to entity {} at hand", self.id())))
+    }
 }
 
-/// Refuses a thing that is, or holds, someone else's, or that is locked and not the actor's.
+/// Refuses a thing that is someone else's, and one of nobody's that is locked or that holds what
+/// could not be taken by itself. Its owner may always take it, or anyone could pin it by a gift.
 pub(crate) fn check_may_take(actor: Entity<'_>, thing: Entity<'_>) -> Result<(), Error> {
-    let id = thing.id();
-    let is_foreign = |it: Entity<'_>| it.owner().is_some_and(|owner| owner != actor.id());
-    if is_foreign(thing) {
-        return Err(Error::forbidden(format!("entity {id} belongs to someone else")));
-    }
-    if thing.descendants().any(is_foreign) {
-        return Err(Error::forbidden(format!("entity {id} holds something of someone else's")));
-    }
-    if thing.is_locked() && thing.owner().is_none() && !thing.is_inside(actor) {
-        return Err(Error::forbidden(format!("entity {id} is locked")).with_hint("unlock it first"));
-    }
-    Ok(())
+    let (id, is_carried) = (thing.id(), thing.is_inside(actor));
+    let is_barred = |it: Entity<'_>| match it.owner() {
+        Some(owner) => owner != actor.id(),
+        None => it.is_locked() && !is_carried,
+    };
+    let message = match thing.owner() {
+        Some(_) if is_barred(thing) => "belongs to someone else",
+        None if is_barred(thing) => "is locked",
+        None if thing.descendants().any(is_barred) => "holds something locked or someone else's",
+        _ => return Ok(()),
+    };
+    Err(Error::forbidden(format!("entity {id} {message}")))
 }
 
 impl Context<'_> {
@@ -45,9 +53,7 @@ impl Context<'_> {
         id: EntityId,
         locked: bool,
     ) -> Result<(), Error> {
-        if !self.entity(actor)?.can_unlock(self.entity(id)?) {
-            return Err(Error::forbidden(format!("there is no key to entity {id} at hand")));
-        }
+        self.entity(id)?.check_key(self.entity(actor)?)?;
         self.apply(Op::set(id, known::LOCKED, locked).by(actor)).map(drop)
     }
 }

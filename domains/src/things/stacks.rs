@@ -1,7 +1,7 @@
 //! Stacks, which split and merge without changing their total, and the capacity that holds them.
 
 use crate::context::Undo;
-use crate::props::{Props, known};
+use crate::props::known;
 use crate::rules::DomainIndex;
 use crate::tree::Slot;
 use crate::{Context, Entity, Error, Event, Value, limits};
@@ -30,14 +30,20 @@ impl Entity<'_> {
             && std::ptr::eq(self.entity_type(), other.entity_type())
             && other.is_divisible()
             && self.amount() + other.amount() <= limits::AMOUNT
-            && nature(self.stored()).eq(nature(other.stored()))
+            && self.has_props_of(other)
+            && other.has_props_of(self)
     }
-}
 
-/// The properties that say what each item of a stack is.
-fn nature(props: &Props) -> impl Iterator<Item = (&str, &Value)> {
-    let all = props.iter().map(|(name, value)| (&**name, value));
-    all.filter(|&(name, _)| name != known::AMOUNT && !known::is_mark(name))
+    /// Whether `other` agrees with each of its own properties that says what an item of it is.
+    fn has_props_of(self, other: Self) -> bool {
+        self.stored().iter().all(|(name, value)| match (&**name, other.base_prop(name)) {
+            (name, _) if name == known::AMOUNT || known::is_mark(name) => true,
+            (known::MODE, _) => self.profile().mode == other.profile().mode,
+            (_, Some(&Value::Float(float))) => value.as_number() == Some(float),
+            (_, Some(&Value::Int(int))) if *value == Value::Float(int as f64) => true,
+            (_, theirs) => theirs == Some(value),
+        })
+    }
 }
 
 pub(crate) fn check_capacity(holder: Entity<'_>) -> Result<(), Error> {

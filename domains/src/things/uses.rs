@@ -61,8 +61,19 @@ impl<'w> Entity<'w> {
         uses
     }
 
-    /// Refuses what `actor` cannot do with it right now: for reach, a lock, a tool or a cooldown.
+    /// Refuses what `actor` cannot do with it right now, unless a ruleset knows better: for reach, a
+    /// lock, a key, a tool or a cooldown.
     pub fn check_use(self, actor: Self, terms: &Use) -> Result<(), Error> {
+        self.check_start(actor, terms)?;
+        match built_in(&terms.verb).filter(|verb| self.can_do(actor, verb)) {
+            Some("lock" | "unlock") => self.check_key(actor),
+            Some("exit") => self.way_out(actor).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// What must hold before any ruleset gets a use.
+    fn check_start(self, actor: Self, terms: &Use) -> Result<(), Error> {
         self.check_conditions(actor, terms)?;
         if let Some(until) = actor.prop(known::COOLDOWNS).and_then(|all| all.get(&terms.verb)) {
             let ticks = until.as_int().unwrap_or(0).saturating_sub(self.state.tick() as i64).max(1);
@@ -148,7 +159,7 @@ impl Context<'_> {
             target.check_unlocked(verb)?;
             return self.route(op);
         };
-        target.check_use(user, &terms)?;
+        target.check_start(user, &terms)?;
         if terms.duration_s > 0.0 {
             self.start_task(user.slot, op.to, &terms)?;
             return Ok(op.to);
@@ -185,6 +196,9 @@ impl Context<'_> {
                 "entity {id} does not respond to the verb {}",
                 Quoted(verb)
             ));
+            if target.prop("uses").and_then(|uses| uses.get(verb)).is_some() {
+                return Err(error.with_hint("it is declared, but no ruleset here handles it"));
+            }
             let others = user.map(|user| target.uses(user)).unwrap_or_default();
             let others: Vec<_> =
                 others.iter().map(|it| it.verb.as_str()).filter(|&it| it != verb).collect();

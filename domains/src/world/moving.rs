@@ -56,7 +56,10 @@ impl World {
     pub(super) fn seat_all(&mut self) {
         for slot in (0..self.state.tree.capacity() as u32).map(Slot) {
             let entity = self.at(slot);
-            if !entity.is_inert() && entity.parent().is_some_and(|parent| !parent.is_inert()) {
+            // A parked character is seated when it returns.
+            if entity.profile().is_present()
+                && entity.parent().is_some_and(|parent| !parent.is_inert())
+            {
                 // One that cannot be seated stays as it was saved.
                 _ = self.transact(Phase::Placement, None, 0, |it| it.resettle_if_amiss(slot));
             }

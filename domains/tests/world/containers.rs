@@ -78,6 +78,10 @@ fn a_lock_yields_to_its_owner_and_to_a_key_carried_in_any_bag() {
     world.refuses(ada, Op::use_as(chest, "open"), "locked");
     world.add_in(bob, new("thing").with("key", "iron"));
     world.refuses(bob, Op::use_as(chest, "unlock"), "no key");
+    let unlock = &world.get(chest).uses(world.get(bob))[1];
+    assert!(
+        world.get(chest).check_use(world.get(bob), unlock).unwrap_err().message.contains("no key")
+    );
     world.add_in(bob, new("container").holding(new("thing").with("key", "brass")));
     world.act(bob, Op::use_as(chest, "unlock")).unwrap();
     world.act(bob, Op::use_as(chest, "open")).unwrap();
@@ -93,6 +97,18 @@ fn nobody_takes_what_is_someone_elses_or_locked() {
     world.refuses(bob, Op::move_to(loose, bob), "belongs to someone else");
     world.refuses(bob, Op::move_to(boxed, bob), "someone else's");
     world.refuses(bob, Op::move_to(safe, bob), "locked");
+    world.must(Op::move_to(safe, boxed));
+    world.refuses(ada, Op::move_to(boxed, ada), "something locked");
+    world.must(Op::set(boxed, "owner", bob));
+    world.act(bob, Op::move_to(boxed, bob)).unwrap();
     world.act(ada, Op::move_to(loose, ada)).unwrap();
-    world.act(ada, Op::move_to(boxed, ada)).unwrap();
+}
+
+#[test]
+fn a_deleted_box_spills_into_a_full_chest() {
+    let mut world = world();
+    let chest = world.add(chest().with("capacity", 1));
+    let casket = world.add_in(chest, new("container").holding(new("thing")).holding(new("thing")));
+    world.must(Op::delete(casket));
+    assert_eq!(world.get(chest).children().len(), 2);
 }

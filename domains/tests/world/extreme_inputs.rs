@@ -54,7 +54,7 @@ fn extreme_numbers_are_applied_or_refused_whole() {
                 assert!(entity.orientation().is_normalized(), "{input:?}");
             }
         }
-        assert_eq!(Rows::of(&world).open(&rules).unwrap().digest(), world.digest());
+        Rows::of(&world).assert_opens_as(&world);
     }
     assert!(applied > 500, "only {applied} inputs were applied");
 }

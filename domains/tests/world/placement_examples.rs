@@ -26,6 +26,8 @@ fn a_planted_rotation_is_applied_once_however_often_it_is_planted_or_loaded() {
     world.crash();
     assert_turn(world.get(id).orientation(), q * r);
     assert_eq!(world.get(id).prop("active-rotation"), Some(&r.into()));
+    world.must(Op::set(id, "active-rotation", r));
+    assert_eq!(code(world.admin(Op::set(id, "active-rotation", q))), Code::Invalid);
     world.must(Op::set(id, "mode", "free"));
     assert_turn(world.get(id).orientation(), q);
     assert_eq!(world.get(id).prop("active-rotation"), Some(&Quat::IDENTITY.into()));
@@ -164,4 +166,14 @@ fn a_terrain_modifier_follows_its_owner_while_that_is_planted() {
     assert_eq!(heights(&world), [10.0, 5.0]);
     world.must(Op::set(owner, "mode", "free"));
     assert_eq!((heights(&world), world.pos(owner).y), ([10.0, 10.0], 10.0));
+}
+
+#[test]
+fn a_thing_that_a_transform_sinks_into_the_ground_comes_back_to_where_it_lay() {
+    let mut world = world();
+    let id = world.add(new("thing"));
+    for (transforms, y) in [(entry("a", "translate", [0, -1, 0]), -1.0), (Value::Null, 0.0)] {
+        world.must(Op::set(id, "transforms", transforms));
+        assert_eq!(world.pos(id).y, y);
+    }
 }

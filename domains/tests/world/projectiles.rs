@@ -68,6 +68,7 @@ fn a_ruleset_may_delete_either_party_as_it_is_hit() {
     let mut world = Script { on_op, ..Script::default() }.world();
     world.add(new("cube").at([5.0, 1.0, 0.0]));
     world.add(arrow([30.0, 0.0, 0.0]));
+    let eye = world.add(new("eye"));
     world.run(10);
-    assert_eq!(world.entity_count(), 1);
+    assert_eq!((world.entity_count(), world.take_sights(eye)), (2, vec!["hit".into(); 2]));
 }

@@ -62,7 +62,7 @@ fn run(seed: u64, tally: &mut Tally) {
 
         rows.journal(&output.changes);
         if paused {
-            assert_eq!(rows.open(&rules).unwrap().digest(), world.digest(), "{context}");
+            rows.assert_opens_as(&world);
         }
         if let Some(twin) = &mut twin {
             assert_eq!(transcript(&advance(twin)), transcript(&output), "{context}");
@@ -73,7 +73,7 @@ fn run(seed: u64, tally: &mut Tally) {
         tally.walked += output.moved.len();
     }
     rows.journal(&world.apply([]).changes);
-    assert_eq!(rows.open(&rules).unwrap().digest(), world.digest());
+    rows.assert_opens_as(&world);
     tally.margins = [0, 1].map(|way| tally.margins[way] + oracle.margins[way] as usize);
 }
 

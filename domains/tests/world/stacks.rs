@@ -95,3 +95,11 @@ fn totals_are_conserved_whatever_is_moved_split_spilled_or_crashed() {
     }
     assert!(splits > 100 && merges > 30, "{splits} splits, {merges} merges");
 }
+
+#[test]
+fn how_a_property_was_spelt_keeps_no_stacks_apart() {
+    let mut world = world();
+    let bag = world.add(new("container"));
+    let purse = world.add_in(bag, coins(1).with("worth", 1));
+    assert_eq!(world.add_in(bag, coins(1).with("worth", 1.0).with("mode", "free")), purse);
+}

@@ -328,6 +328,18 @@ impl Rows {
         self.0.iter().try_for_each(|(key, value)| save.add_row(key, value))?;
         World::open(rules.clone(), save)
     }
+
+    /// Opening them gives `world`, with nothing seated anew.
+    #[track_caller]
+    pub(crate) fn assert_opens_as(&self, world: &World) {
+        let opened = self.open(world.rules()).unwrap();
+        if opened.digest() != world.digest() {
+            let describe = |it: Entity<'_>| format!("{:?}", it.snapshot());
+            let pairs = everything(world).into_iter().zip(everything(&opened));
+            let differing = pairs.map(|(a, b)| [a, b].map(describe)).find(|[a, b]| a != b);
+            panic!("the digests differ, and so do {differing:#?}");
+        }
+    }
 }
 
 pub(crate) fn pick<T: Clone>(random: &mut Random, choices: &[T]) -> T {

@@ -142,3 +142,15 @@ fn only_ones_own_portable_things_can_be_offered() {
         world.refuses(ada, op, words);
     }
 }
+
+#[test]
+fn nobody_is_given_what_it_sits_in() {
+    let mut market = Market::open();
+    let Market { ada, bob, .. } = market;
+    let seat = market.world.add(new("thing").with("owner", ada));
+    market.world.must(Op::move_to(bob, seat));
+    market.world.act(ada, Op::move_to(seat, ada)).unwrap();
+    market.world.act(ada, offer(bob, seat, None)).unwrap();
+    market.world.act(bob, market.confirm(ada)).unwrap();
+    market.world.refuses(ada, market.confirm(bob), "cycle");
+}

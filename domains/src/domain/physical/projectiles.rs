@@ -94,7 +94,10 @@ impl Context<'_> {
         ]);
         let stop = [(known::MODE, "free".into()), (known::VELOCITY, Vec3::ZERO.into())];
         self.patch(slot, stop.map(|(name, value)| (name.to_owned(), value)).into())?;
-        for (from, to) in [(id, other), (other, id)].into_iter().skip(usize::from(!is_solid)) {
+        let hits = &[(id, other), (other, id)][usize::from(!is_solid)..];
+        // First, since either may be gone once it has been hit.
+        hits.iter().try_for_each(|&(_, to)| self.broadcast(0, to, "hit", data.clone()))?;
+        for &(from, to) in hits {
             if self.entity(to).is_ok()
                 && let Err(error) = self.apply(Op::hit(to, data.clone()).by(from))
             {

@@ -194,7 +194,7 @@ impl Scenes {
     }
 
     fn insert(&mut self, tree: &Tree, slot: Slot, stance: Stance) {
-        let (id, Stance { holder, pos, orientation, profile }) = (tree.node(slot).id, stance);
+        let (id, &Stance { holder, pos, orientation, ref profile }) = (tree.node(slot).id, &stance);
         let scene = self.scene_mut(holder);
         let collider = match (&profile.mover, profile.shape.clone()) {
             (Some(mover), _) => Collider::Walker(scene.insert_walker(id.0, pos, mover)),
@@ -203,11 +203,13 @@ impl Scenes {
             }
             (None, shape) => Collider::Ghost(scene.insert_ghost(id.0, shape, pos, orientation)),
         };
-        let trigger = profile.shape.as_ref().filter(|_| profile.trigger);
+        let posed = stance.posed();
+        let trigger = posed.shape.filter(|_| profile.trigger);
         let support = tree.props(slot).get(known::PLANTED_ON).and_then(|it| it.as_entity());
         let roles = Roles {
             water: profile.water.then(|| scene.insert_water(id.0, profile.bbox, pos, orientation)),
-            trigger: trigger.map(|it| scene.insert_trigger(id.0, it.clone(), pos, orientation)),
+            trigger: trigger
+                .map(|it| scene.insert_trigger(id.0, it.clone(), pos, posed.orientation)),
             support: support.filter(|_| profile.mode == Mode::Planted),
             reshapes: profile.terrain_mod.is_some(),
         };

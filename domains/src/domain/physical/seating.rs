@@ -118,9 +118,10 @@ impl<'w> Seating<'w> {
                 let bounds = shape.bounds_at(Vec3::ZERO, self.orientation);
                 // One that lies on a slope reaches below the ground at its origin, and may stay.
                 let leeway = if pick == Pick::Anew { FOOTING_M } else { bounds.size().length() };
-                (self.ground - bounds.min.y, leeway)
+                ((self.ground - bounds.min.y).min(self.scene.bounds().max.y), leeway)
             }
-            _ => (self.ground, 0.0),
+            // Clamping what a transform has sunk would move its own pose, for good.
+            _ => (self.ground + profile.outside.translate.y.min(0.0), 0.0),
         };
         if y < lowest - leeway { lowest } else { y }
     }

@@ -23,22 +23,16 @@ impl Sensed {
     }
 
     fn now(entity: Entity<'_>, stored: &Self) -> Self {
-        let state = entity.state;
-        let Some(scene) =
-            state.scenes.placed(entity.slot).and_then(|it| state.scenes.get(it.holder))
-        else {
-            return Self::default();
-        };
+        let stance = Stance::now(&entity.state.tree, entity.slot);
+        let scene = stance.as_ref().and_then(|it| entity.state.scenes.get(it.holder));
+        let (Some(stance), Some(scene)) = (stance, scene) else { return Self::default() };
         let (profile, mut sensed) = (entity.profile(), Self::default());
-        let is_wet = scene.has_water() && !profile.water && {
-            let centre = profile.bbox.map(|bbox| entity.orientation() * bbox.centre());
-            scene.water_at(entity.pos().unwrap_or_default() + centre.unwrap_or_default()).is_some()
-        };
+        let is_wet =
+            scene.has_water() && !profile.water && scene.water_at(stance.centre()).is_some();
         sensed.submerged = (is_wet || stored.submerged.is_some()).then_some(is_wet);
         if scene.has_triggers()
             && matches!(profile.mode, Mode::Free | Mode::Projectile)
             && !profile.trigger
-            && let Some(stance) = Stance::now(&state.tree, entity.slot)
         {
             let touched = scene.triggers_touching(stance.posed());
             sensed.triggers = touched.into_iter().take(limits::TRIGGERS).map(EntityId).collect();

@@ -203,7 +203,7 @@ impl Context<'_> {
             }
         }
         for trigger in before.into_iter().chain(after).filter(|it| it.profile.trigger) {
-            let near = self.things_in(trigger.holder, trigger.bounds());
+            let near = self.things_in(trigger.holder, trigger.posed().bounds());
             near.into_iter().try_for_each(|other| self.sense(other))?;
         }
         Ok(())

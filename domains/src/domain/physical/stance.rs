@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use demesne_physics::{Aabb, Posed, Quat, Vec3};
+use demesne_physics::{Aabb, Posed, Quat, Shape, Vec3};
 
 use super::Site;
 use crate::props::Profile;
@@ -44,23 +44,29 @@ impl Stance {
         })
     }
 
+    /// A walker turns with no write, so nothing here may depend on which way it faces.
     pub(crate) fn posed(&self) -> Posed<'_> {
-        Posed { shape: self.profile.shape.as_ref(), pos: self.pos, orientation: self.orientation }
+        let Self { pos, orientation, profile, .. } = self;
+        match &profile.cylinder {
+            None => Posed { shape: profile.shape.as_ref(), pos: *pos, orientation: *orientation },
+            shape => Posed { shape: shape.as_ref(), pos: *pos, orientation: Quat::IDENTITY },
+        }
+    }
+
+    /// The point that decides whether it is submerged.
+    pub(crate) fn centre(&self) -> Vec3 {
+        match &self.profile.mover {
+            Some(mover) => self.pos + Vec3::Y * (mover.body.feet_offset + mover.body.height / 2.0),
+            None => self.pos + self.orientation * self.profile.bbox.unwrap_or_default().centre(),
+        }
     }
 
     /// A box around it. Water with no bbox is everything below it.
     pub(crate) fn bounds(&self) -> Aabb {
-        match &self.profile.shape {
-            Some(shape) if !self.profile.water => shape.bounds_at(self.pos, self.orientation),
-            _ => match self.profile.bbox {
-                Some(bbox) => {
-                    demesne_physics::Shape::cuboid(bbox).bounds_at(self.pos, self.orientation)
-                }
-                None if self.profile.water => {
-                    Aabb::new(Site::ANYWHERE.min, Site::ANYWHERE.max.with_y(self.pos.y))
-                }
-                None => Aabb::new(self.pos, self.pos),
-            },
+        match self.profile.bbox {
+            _ if !self.profile.water => self.posed().bounds(),
+            Some(bbox) => Shape::cuboid(bbox).bounds_at(self.pos, self.orientation),
+            None => Aabb::new(Site::ANYWHERE.min, Site::ANYWHERE.max.with_y(self.pos.y)),
         }
     }
 
