@@ -139,9 +139,9 @@ async fn a_store_that_is_dropped_writes_the_rest_and_frees_its_folder() {
 }
 
 #[tokio::test]
-#[ignore = "takes minutes in a debug build"]
-async fn a_first_change_set_of_a_million_rows_is_stored() {
-    let scene = Scene::with_things(1_000_000).await;
+#[ignore = "takes a minute in a debug build"]
+async fn a_first_change_set_of_many_journal_entries_is_stored() {
+    let scene = Scene::with_things(300_000).await;
     let journal = scene.store.journal().await.unwrap();
     journal.durable(journal.submit(scene.world.save(), true)).await.unwrap();
     // The fold is under way meanwhile.
