@@ -19,6 +19,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("server", &["protocol", "physics", "domains", "gameplay", "import", "persistence"]),
     ("client-lib", &["protocol", "physics"]),
     ("admin", &["client-lib"]),
+    ("render", &[]),
     ("bench", ANYTHING),
     ("tests", ANYTHING),
 ];
