@@ -17,7 +17,7 @@ pub mod visibility;
 
 pub use aabb::Aabb;
 #[cfg(feature = "bodies")]
-pub use bodies::{Bodies, BodySettings, BodyState};
+pub use bodies::{Bodies, BodySettings, BodyState, DamagedBodies};
 pub use collision::{Collision, Contact, Cylinder, Hit, SKIN};
 pub use glam::{DVec3, Quat, Vec2, Vec3};
 pub use lookup::Lookup;

@@ -24,11 +24,11 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 pub struct Checkpoint(Vec<u8>);
 
 #[derive(Serialize, Deserialize)]
-struct Contents<B> {
+struct Contents {
     rows: Vec<(ByteBuf, ByteBuf)>,
     ids: IdPool,
     awake: Vec<EntityId>,
-    bodies: Vec<(EntityId, B)>,
+    bodies: Vec<(EntityId, ByteBuf)>,
     margin_sight: BTreeMap<EntityId, Vec<EntityId>>,
 }
 
@@ -51,11 +51,12 @@ impl Checkpoint {
         for observer in state.living().filter(|entity| entity.is_observer()) {
             margin_sight.insert(observer.id(), Views::margin_sight(observer));
         }
+        let bodies = state.spaces.all_bodies(&state.tree).into_iter();
         let contents = Contents {
             rows,
             ids: state.ids.clone(),
             awake: state.spaces.awake(),
-            bodies: state.spaces.all_bodies(&state.tree),
+            bodies: bodies.map(|(holder, bodies)| (holder, bodies.to_bytes().into())).collect(),
             margin_sight,
         };
         Self(encode(&(RELEASE, contents)))
@@ -66,7 +67,7 @@ impl Checkpoint {
         if release != RELEASE {
             return Err(LoadError::OtherRelease(release.to_owned()));
         }
-        let (_, contents): (&str, Contents<Bodies>) = decode(&self.0).map_err(damage)?;
+        let (_, contents): (&str, Contents) = decode(&self.0).map_err(damage)?;
         if !contents.ids.is_sound() {
             return Err(damage("its blocks of ids are out of order"));
         }
@@ -75,7 +76,8 @@ impl Checkpoint {
         let mut state = save.into_state(rules)?;
         state.ids = contents.ids;
         state.spaces.keep_awake(&contents.awake);
-        for (holder, bodies) in contents.bodies {
+        for (holder, bytes) in contents.bodies {
+            let bodies = Bodies::from_bytes(&bytes).map_err(|error| damage(error.to_string()))?;
             if !state.spaces.restore_bodies(&state.tree, holder, bodies) {
                 return Err(damage(format!("entity {holder} holds no rigid bodies")));
             }

@@ -6,6 +6,7 @@
 mod awake;
 mod body;
 mod census;
+mod checkpoint;
 mod confine;
 mod convert;
 mod escape;
@@ -28,10 +29,10 @@ mod water;
 use std::fmt;
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use self::body::Body;
 pub use self::body::{BodySettings, BodyState};
+pub use self::checkpoint::DamagedBodies;
 use self::roster::{Place, Roster};
 use self::shapes::Shapes;
 use self::simulation::Simulation;
@@ -47,16 +48,13 @@ const TOUCH: f32 = 0.05;
 ///
 /// The caller keeps each body in the [`Scene`] too, under the same id: solid ones as statics and
 /// the others as ghosts, moved there after each [`step`](Self::step).
-///
-/// Its serialised form is exact, and tied to one release.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Bodies {
     roster: Roster,
     /// Where bodies were before they were removed or teleported, since the last step.
     vacated: Vec<Aabb>,
     /// `None` while all sleep.
     simulation: Option<Box<Simulation>>,
-    #[serde(skip)]
     shapes: Shapes,
 }
 

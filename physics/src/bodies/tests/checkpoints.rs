@@ -6,7 +6,7 @@ const WALKER: u64 = 5000;
 const WATER: u64 = 5001;
 const POND: Aabb = Aabb::new(Vec3::new(2.0, -1.0, -9.0), Vec3::new(9.0, 1.5, 9.0));
 
-/// A copy of `yard` through MessagePack, whose scene is built backwards.
+/// A copy of `yard` through bytes, whose scene is built backwards.
 fn restore(yard: &Yard, walker: Vec3) -> (Yard, WalkerHandle) {
     let mut scene = Scene::new(yard.scene.ground().clone(), yard.scene.bounds());
     let mut things = yard.things.clone();
@@ -15,7 +15,7 @@ fn restore(yard: &Yard, walker: Vec3) -> (Yard, WalkerHandle) {
     }
     scene.insert_water(WATER, Some(POND), Vec3::ZERO, Quat::IDENTITY);
     let walker = scene.insert_walker(WALKER, walker, &MoverSettings::default());
-    let bodies = rmp_serde::from_slice(&rmp_serde::to_vec(&yard.bodies).unwrap()).unwrap();
+    let bodies = Bodies::from_bytes(&yard.bodies.to_bytes()).unwrap();
     (Yard { scene, bodies, things, next_id: yard.next_id }, walker)
 }
 
@@ -74,6 +74,17 @@ fn a_restored_run_matches_the_unbroken_one_bit_for_bit() {
                 assert!(found == expected, "copy {index} differs at tick {tick}");
             }
         }
+    }
+}
+
+#[test]
+fn bytes_that_are_cut_short_are_refused() {
+    let mut yard = Yard::flat();
+    yard.add_crate(at([0.0, 2.0, 0.0]));
+    yard.step();
+    let bytes = yard.bodies.to_bytes();
+    for length in [0, 1, bytes.len() / 2, bytes.len() - 1] {
+        assert!(Bodies::from_bytes(&bytes[..length]).is_err(), "{length}");
     }
 }
 
