@@ -48,3 +48,7 @@ pub const SECONDS: usize = 366 * 24 * 60 * 60;
 pub const OFFERED: usize = 64;
 /// Trades that one entity has open at once.
 pub const TRADES: usize = 8;
+/// Threads that share a step.
+pub const THREADS: usize = 256;
+/// Inputs and changed things that a [`Rewind`](crate::Rewind) keeps. Past it, its oldest ticks go.
+pub const REWIND_CHANGES: usize = 4_000_000;

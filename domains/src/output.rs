@@ -5,6 +5,7 @@ use std::ops::Range;
 use demesne_physics::{Aabb, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::history::Footprint;
 use crate::props::Name;
 use crate::{ChangeSet, EntityId, Error, Snapshot, Subtree, Value};
 
@@ -32,6 +33,8 @@ pub struct TickOutput {
     /// What the store must add to its journal.
     pub changes: ChangeSet,
     pub(crate) audiences: Vec<EntityId>,
+    pub(crate) footprint: Option<Footprint>,
+    pub(crate) undo: Option<ChangeSet>,
 }
 
 impl TickOutput {

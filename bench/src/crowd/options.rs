@@ -1,5 +1,7 @@
 //! The flags of `crowd`, and the plan that they make.
 
+use std::num::NonZeroUsize;
+
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
@@ -36,9 +38,9 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", default_value_t = 60)]
     #[arg(value_parser = value_parser!(u32).range(0..=1_000_000))]
     warm_up: u32,
-    /// Threads that run the step. Only 1 is supported
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    threads: u32,
+    /// Threads that share the step. The baseline has one
+    #[arg(long, value_name = "N", default_value = "1")]
+    threads: NonZeroUsize,
     /// Seeds the ground, the places and the headings
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -58,7 +60,7 @@ pub(crate) struct Plan {
     pub(super) walkers: u32,
     pub(super) warm_up: u32,
     pub(super) ticks: u32,
-    pub(super) threads: u32,
+    pub(super) threads: NonZeroUsize,
     pub(super) seed: u64,
     /// The side of the square of ground: a whole number of tiles.
     pub(super) side_m: u32,
@@ -69,7 +71,6 @@ pub(crate) struct Plan {
 impl Options {
     pub(crate) fn plan(&self) -> Result<Plan> {
         let Self { statics, walkers, ticks, warm_up, threads, seed, baseline, together } = *self;
-        ensure!(threads == 1, "the step runs on one thread, not {threads}: leave --threads out");
         ensure!(
             !together || walkers <= MAX_TOGETHER,
             "--together takes at most {MAX_TOGETHER} walkers, because each sees all the others: \

@@ -18,6 +18,7 @@ impl Stage {
     /// Returns once every walker has its first view.
     pub(super) fn build(scene: &Scene) -> Result<Self> {
         let mut world = scene.land.build_world(scene.plan.seed, walker_type(), |_| {})?;
+        world.set_threads(scene.plan.threads)?;
         let mut walkers = Vec::with_capacity(scene.spawns.len());
         create(&mut world, WALKER_TYPE, scene.spawns.iter().copied(), |id| walkers.push(id))?;
         Ok(Self { world, walkers })

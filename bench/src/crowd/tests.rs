@@ -12,7 +12,7 @@ pub(super) const TINY: Plan = Plan {
     walkers: 24,
     warm_up: 5,
     ticks: 65,
-    threads: 1,
+    threads: std::num::NonZeroUsize::MIN,
     seed: 1,
     side_m: 192,
     baseline: false,
@@ -80,7 +80,6 @@ fn the_area_grows_in_step_with_the_statics() {
 
 #[test]
 fn flags_that_cannot_be_honoured_are_refused_with_the_cause() {
-    assert_fails(plan("--threads 2"), "one thread");
     assert_fails(plan("--walkers 0"), "1..=100000");
     assert_fails(plan("--ticks -1"), "1..=1000000");
     assert_fails(plan("--statics 4000001"), "0..=4000000");

@@ -1,6 +1,7 @@
 //! All that a world runs by and that is not state: types, settings, terrains, domains, rulesets.
 
 mod catalogue;
+mod fingerprint;
 mod types;
 
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use demesne_physics::{Heightfield, Shape};
 
 pub(crate) use catalogue::{Catalogue, DomainIndex, RulesetIndex};
 use catalogue::{Model, model_key};
+pub(crate) use fingerprint::Fingerprint;
 use types::Types;
 pub(crate) use types::WORLD;
 pub use types::{EntityType, TypeDeclaration};

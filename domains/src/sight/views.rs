@@ -113,7 +113,18 @@ impl Views {
             || self.remembered.get(&observer.id()).is_some_and(remembers)
     }
 
-    /// The part of a view that cannot be worked out from the tree, in order.
+    /// For each observer, the part of its view that cannot be worked out from the tree, in order.
+    pub(crate) fn all_margin_sight(&self, state: &State) -> BTreeMap<EntityId, Vec<EntityId>> {
+        let mut all = self.remembered.clone();
+        for observer in self.observers.sorted_keys().into_iter().map(|slot| state.at(slot)) {
+            if observer.node().alive && observer.is_observer() {
+                all.insert(observer.id(), Self::margin_sight(observer));
+            }
+        }
+        all
+    }
+
+    /// The part of one view that cannot be worked out from the tree, in order.
     pub(crate) fn margin_sight(observer: Entity<'_>) -> Vec<EntityId> {
         let mut view = observer.view();
         view.retain(|&id| {

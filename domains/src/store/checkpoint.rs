@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use demesne_physics::Bodies;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
+use serde_bytes::{ByteBuf, Bytes};
 
 use super::rows::encode;
 use super::save::{damage, decode};
 use crate::id::IdPool;
-use crate::sight::Views;
 use crate::{EntityId, LoadError, Rules, Save, State};
 
-const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// Checkpoints and recordings open only in the release that made them.
+pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// A world that, restored under the same rules and given the same inputs, runs on bit for bit as the
 /// original does.
@@ -23,9 +23,9 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkpoint(Vec<u8>);
 
-#[derive(Serialize, Deserialize)]
-struct Contents {
-    rows: Vec<(ByteBuf, ByteBuf)>,
+/// What a checkpoint holds beside the rows of a save.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Residue {
     ids: IdPool,
     awake: Vec<EntityId>,
     bodies: Vec<(EntityId, ByteBuf)>,
@@ -45,21 +45,9 @@ impl Checkpoint {
 
     pub(crate) fn of(state: &State) -> Self {
         let whole = state.whole();
-        let rows =
+        let rows: Vec<(ByteBuf, ByteBuf)> =
             whole.rows().filter_map(|row| Some((row.key.into(), row.value?.into()))).collect();
-        let mut margin_sight = state.views.remembered.clone();
-        for observer in state.living().filter(|entity| entity.is_observer()) {
-            margin_sight.insert(observer.id(), Views::margin_sight(observer));
-        }
-        let bodies = state.spaces.all_bodies(&state.tree).into_iter();
-        let contents = Contents {
-            rows,
-            ids: state.ids.clone(),
-            awake: state.spaces.awake(),
-            bodies: bodies.map(|(holder, bodies)| (holder, bodies.to_bytes().into())).collect(),
-            margin_sight,
-        };
-        Self(encode(&(RELEASE, contents)))
+        Self(encode(&(RELEASE, (rows, Residue::of(state)))))
     }
 
     pub(crate) fn to_state(&self, rules: Arc<Rules>) -> Result<State, LoadError> {
@@ -67,22 +55,40 @@ impl Checkpoint {
         if release != RELEASE {
             return Err(LoadError::OtherRelease(release.to_owned()));
         }
-        let (_, contents): (&str, Contents) = decode(&self.0).map_err(damage)?;
-        if !contents.ids.is_sound() {
+        type Rows<'a> = Vec<(&'a Bytes, &'a Bytes)>;
+        let (_, (rows, residue)): (&str, (Rows<'_>, Residue)) = decode(&self.0).map_err(damage)?;
+        let mut save = Save::default();
+        rows.into_iter().try_for_each(|(key, value)| save.add_row(key, value))?;
+        residue.over(save, rules)
+    }
+}
+
+impl Residue {
+    pub(crate) fn of(state: &State) -> Self {
+        let bodies = state.spaces.all_bodies(&state.tree).into_iter();
+        Self {
+            ids: state.ids.clone(),
+            awake: state.spaces.awake(),
+            bodies: bodies.map(|(holder, bodies)| (holder, bodies.to_bytes().into())).collect(),
+            margin_sight: state.views.all_margin_sight(state),
+        }
+    }
+
+    /// The state that this and the rows in `save` were taken from.
+    pub(crate) fn over(self, save: Save, rules: Arc<Rules>) -> Result<State, LoadError> {
+        if !self.ids.is_sound() {
             return Err(damage("its blocks of ids are out of order"));
         }
-        let mut save = Save::default();
-        contents.rows.iter().try_for_each(|(key, value)| save.add_row(key, value))?;
         let mut state = save.into_state(rules)?;
-        state.ids = contents.ids;
-        state.spaces.keep_awake(&contents.awake);
-        for (holder, bytes) in contents.bodies {
+        state.ids = self.ids;
+        state.spaces.keep_awake(&self.awake);
+        for (holder, bytes) in self.bodies {
             let bodies = Bodies::from_bytes(&bytes).map_err(|error| damage(error.to_string()))?;
             if !state.spaces.restore_bodies(&state.tree, holder, bodies) {
                 return Err(damage(format!("entity {holder} holds no rigid bodies")));
             }
         }
-        state.views.remembered = contents.margin_sight;
+        state.views.remembered = self.margin_sight;
         Ok(state)
     }
 }

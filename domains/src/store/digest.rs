@@ -75,6 +75,6 @@ impl Digest {
     }
 }
 
-fn hash(value: &impl Serialize) -> u64 {
+pub(crate) fn hash(value: &impl Serialize) -> u64 {
     xxh3_64(&encode(value))
 }

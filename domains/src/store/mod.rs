@@ -13,9 +13,11 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use changes::{Changes, Edit, Touched};
 pub use checkpoint::Checkpoint;
-pub(crate) use digest::Digest;
-pub(crate) use rows::Change;
+pub(crate) use checkpoint::{RELEASE, Residue};
+pub(crate) use digest::{Digest, hash};
+pub(crate) use rows::{Change, encode};
 pub use rows::{ChangeSet, Row, SAVE_FORMAT};
+pub(crate) use save::decode_nested;
 pub use save::{LoadError, Save};
 
 use crate::Random;

@@ -17,7 +17,7 @@ use serde::Serialize;
 use super::Clock;
 use crate::queue::{Job, JobKey};
 use crate::tree::Motion;
-use crate::{EntityId, Record, Snapshot};
+use crate::{EntityId, Record, Snapshot, State};
 
 /// The version of the rows that this release writes. It opens this version and every earlier one.
 pub const SAVE_FORMAT: u32 = 1;
@@ -58,6 +58,14 @@ pub(crate) enum Change {
     Record(String, Option<Record>),
 }
 
+/// What a [`Change`] is about.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    Entity(EntityId),
+    Job(JobKey),
+    Record(String),
+}
+
 impl ChangeSet {
     /// Whether nothing changed but the clock and plain motion, which a store may take its time over.
     pub fn is_only_motion(&self) -> bool {
@@ -75,6 +83,29 @@ impl ChangeSet {
         let changes = self.changes.iter().flat_map(Change::rows).flatten();
         let motions = self.motions.iter().map(|(id, motion)| id_row(MOTION, *id, Some(motion)));
         clock.chain(changes).chain(motions)
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = Key> {
+        let changed = self.changes.iter().map(|change| match change {
+            Change::Created(entity) | Change::Written(entity) => Key::Entity(entity.id),
+            Change::Deleted(id) => Key::Entity(*id),
+            Change::Job(key, _) => Key::Job(*key),
+            Change::Record(key, _) => Key::Record(key.clone()),
+        });
+        changed.chain(self.motions.iter().map(|&(id, _)| Key::Entity(id)))
+    }
+}
+
+impl Key {
+    /// The change that makes any save agree with `state` about this.
+    pub(crate) fn change_in(self, state: &State) -> Change {
+        match self {
+            Self::Entity(id) => {
+                state.entity(id).map_or(Change::Deleted(id), |it| Change::Written(it.snapshot()))
+            }
+            Self::Job(key) => Change::Job(key, state.queue.get(&key).cloned()),
+            Self::Record(key) => Change::Record(key.clone(), state.records.get(&key).cloned()),
+        }
     }
 }
 
@@ -107,6 +138,6 @@ fn row(kind: u8, key: &[u8], value: Option<impl Serialize>) -> Row {
     Row { key: [&[kind], key].concat(), value: value.map(|value| encode(&value)) }
 }
 
-pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     rmp_serde::to_vec(value).expect("our own types encode, and a Vec takes every write")
 }

@@ -199,9 +199,16 @@ fn link_all(state: &mut State, parents: &[Option<EntityId>]) -> Result<(), LoadE
 }
 
 pub(super) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, String> {
-    let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
     // Deep enough for the deepest value in the deepest contents of a queued Create.
-    deserializer.set_max_depth(2 * (limits::TREE_DEPTH + limits::VALUE_DEPTH) + 16);
+    decode_nested(bytes, 2 * (limits::TREE_DEPTH + limits::VALUE_DEPTH) + 16)
+}
+
+pub(crate) fn decode_nested<'a, T: Deserialize<'a>>(
+    bytes: &'a [u8],
+    depth: usize,
+) -> Result<T, String> {
+    let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
+    deserializer.set_max_depth(depth);
     T::deserialize(&mut deserializer).map_err(|error| error.to_string())
 }
 

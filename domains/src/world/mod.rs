@@ -3,13 +3,17 @@
 mod moving;
 mod report;
 mod step;
+mod threads;
 
+use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use report::UnsavedMotion;
+pub(crate) use threads::Threads;
 
 use crate::context::Log;
+use crate::history::Watching;
 use crate::rules::WORLD;
 use crate::sight::refresh_views;
 use crate::store::{Change, Changes, Clock, Digest};
@@ -25,8 +29,10 @@ pub struct World {
     changes: Changes,
     unsaved: UnsavedMotion,
     digest: Digest,
-    /// What opening a save has changed, for the first change set to carry.
+    /// What opening a save or going back has changed, for the next change set to carry.
     unreported: Vec<Change>,
+    threads: Threads,
+    pub(crate) watching: Watching,
 }
 
 impl World {
@@ -95,7 +101,22 @@ impl World {
         (self.state.living_in(start..end), (end < capacity).then_some(end as u64))
     }
 
-    fn around(mut state: State) -> Self {
+    /// Becomes `earlier`, whose save differs from its own in the rows that `undone` names.
+    pub(crate) fn give_way_to<'a>(
+        &mut self,
+        earlier: Self,
+        undone: impl Iterator<Item = &'a ChangeSet>,
+    ) {
+        let mut later = std::mem::replace(self, earlier);
+        let motions = later.unsaved.take_all(&later.state);
+        let unsaved = ChangeSet { clock: None, changes: later.unreported, motions };
+        let mut keys = BTreeSet::from_iter(unsaved.keys());
+        keys.extend(undone.flat_map(ChangeSet::keys));
+        self.unreported = keys.into_iter().map(|key| key.change_in(&self.state)).collect();
+        (self.threads, self.watching) = (later.threads, later.watching);
+    }
+
+    pub(crate) fn around(mut state: State) -> Self {
         refresh_views(&mut state);
         Self::unsighted(state)
     }
@@ -108,6 +129,8 @@ impl World {
             log: Log::default(),
             changes: Changes::default(),
             unreported: Vec::new(),
+            threads: Threads::default(),
+            watching: Watching::default(),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use demesne_physics::math::{yaw_of, yaw_rotation};
 use demesne_physics::quantise;
 
+use crate::history::{Footprint, undoing};
 use crate::store::{Change, Digest, Edit, Touched};
 use crate::tree::{Column, Motion, Slot};
 use crate::{Entity, EntityId, Moved, State, TickOutput, Update, World};
@@ -14,7 +15,9 @@ const PREFETCH_BATCH: usize = 32;
 
 impl World {
     pub(super) fn report(&mut self, output: &mut TickOutput) {
-        let Self { state, log, changes, unsaved, digest, unreported } = self;
+        let Self { state, log, changes, unsaved, digest, unreported, watching, .. } = self;
+        output.footprint = watching.footprints.then(|| Footprint::of_changes(state, changes));
+        output.undo = std::mem::take(&mut watching.undo).then(|| undoing(state, changes));
         output.changes.changes = std::mem::take(unreported);
         output.reshaped = std::mem::take(&mut changes.reshaped);
         output.tick = state.clock.tick;
@@ -65,6 +68,9 @@ impl World {
                 digest.replace(before.as_ref().map(hash), after.map(hash));
                 output.changes.changes.push(Change::Record(key, after.cloned()));
             }
+        }
+        if let Some(footprint) = &mut output.footprint {
+            footprint.digest = digest.finish(state);
         }
     }
 }

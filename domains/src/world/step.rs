@@ -44,7 +44,7 @@ impl World {
         self.run_systems(Phase::Bodies);
         entering(Phase::Movers);
         let mut leaders = BTreeMap::new();
-        let walkers = self.state.step_walkers(&mut self.changes, &mut leaders);
+        let walkers = self.state.step_walkers(&self.threads, &mut self.changes, &mut leaders);
         entering(Phase::Reindex);
         self.state.spaces.follow(&self.state.tree, walkers.iter().copied());
         // No transaction may run before the spheres have followed, or its audiences would be stale.

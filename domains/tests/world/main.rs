@@ -8,6 +8,7 @@ mod examples;
 mod extending;
 mod extreme_inputs;
 mod hand_over;
+mod history;
 mod modifiers;
 mod nesting;
 mod oracle;

@@ -1,4 +1,5 @@
-//! Under random inputs, sight equals the oracle's, and saves and checkpoints equal the world.
+//! Under random inputs, sight equals the oracle's, and saves, checkpoints, replays and rewinds equal
+//! the world.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,6 +17,53 @@ fn sight_saves_and_checkpoints_are_exact_whatever_happens() {
     seeds(8).for_each(|seed| run(seed, &mut tally));
     let Tally { applied, refused, walked, margins: [unseen, seen] } = tally;
     assert!([applied, refused, walked, unseen, seen].iter().all(|&n| n > 100), "{tally:?}");
+}
+
+#[test]
+fn replays_and_rewinds_are_exact_whatever_happens() {
+    for seed in seeds(6) {
+        let mut random = Random::new(!seed);
+        let rules = random_rules(&mut random);
+        let [mut world, mut twin] =
+            [(); 2].map(|()| World::new(rules.clone(), 1..1_000_000).unwrap());
+        let (mut recorder, mut rewind) = (Recorder::start(&mut world, ""), Rewind::new(50));
+        let (mut rows, mut digests) = (Rows::of(&twin), Vec::new());
+        for round in 0..TICKS {
+            let turn = random_turn(&mut random, &world, round);
+            if round == TICKS / 3 {
+                recorder = Recorder::start(&mut world, "");
+            }
+            recorder.play(&mut world, turn.clone());
+            digests.push(world.digest());
+            rows.journal(&rewind.play(&mut twin, turn).changes);
+            if random.below(12) == 0 {
+                let ticks = random.below(rewind.reach(&twin) + 1);
+                let undone = rewind.go_back(&mut twin, ticks).unwrap();
+                let expected = &digests[digests.len() - undone.len()..];
+                for (turn, &expected) in undone.into_iter().zip(expected) {
+                    rows.journal(&rewind.play(&mut twin, turn).changes);
+                    assert_eq!(twin.digest(), expected, "round {round}, back {ticks}");
+                }
+            }
+        }
+        let replayed = crate::history::replay(&recorder.finish(), rules).unwrap();
+        assert_eq!(replayed, (Ending::Complete, world.digest()));
+
+        // Going back takes the save back too.
+        let ticks = rewind.reach(&twin).min(1 + random.below(30));
+        rewind.go_back(&mut twin, ticks).unwrap();
+        rows.journal(&twin.apply([]).changes);
+        rows.assert_opens_as(&twin);
+    }
+}
+
+fn random_turn(random: &mut Random, world: &World, round: u64) -> Turn {
+    let mut dice = Dice { random, all: everything(world), world };
+    let inputs = match round {
+        0 => (0..24).map(|_| Input::Admin(dice.creation(world.root().id()))).collect(),
+        _ => (0..dice.random.below(7)).map(|_| dice.input()).collect(),
+    };
+    if random.below(8) == 0 { Turn::Apply(inputs) } else { Turn::Step(inputs) }
 }
 
 /// How often each thing happened, lest the test pass by doing nothing.
@@ -40,17 +88,9 @@ fn run(seed: u64, tally: &mut Tally) {
             let bytes = world.checkpoint().as_bytes().to_vec();
             twin = Some(World::restore(rules.clone(), &Checkpoint::from_bytes(bytes)).unwrap());
         }
-        let mut dice = Dice { random: &mut random, all: everything(&world), world: &world };
-        let inputs: Vec<Input> = match round {
-            0 => (0..24).map(|_| Input::Admin(dice.creation(world.root().id()))).collect(),
-            _ => (0..dice.random.below(7)).map(|_| dice.input()).collect(),
-        };
-        let paused = random.below(8) == 0;
-        let advance = |world: &mut World| match paused {
-            true => world.apply(inputs.clone()),
-            false => world.step(inputs.clone()),
-        };
-        let context = format!("round {round}: {inputs:?}");
+        let turn = random_turn(&mut random, &world, round);
+        let advance = |world: &mut World| world.play(turn.clone());
+        let context = format!("round {round}: {turn:?}");
         let output = advance(&mut world);
 
         oracle.look(&world);
@@ -61,7 +101,7 @@ fn run(seed: u64, tally: &mut Tally) {
         check_queries(&world, &output, &oracle.views);
 
         rows.journal(&output.changes);
-        if paused {
+        if matches!(turn, Turn::Apply(_)) {
             rows.assert_opens_as(&world);
         }
         if let Some(twin) = &mut twin {

@@ -8,6 +8,7 @@ use super::scenes::{Collider, Placed};
 use super::{Scenes, Spaces, Stance};
 use crate::store::Changes;
 use crate::tree::{Slot, Tree};
+use crate::world::Threads;
 use crate::{EntityId, State};
 
 /// A walker that gets less than this share of its wish is pressing against something.
@@ -24,20 +25,21 @@ impl State {
     /// poses and their order does not matter.
     pub(crate) fn step_walkers(
         &mut self,
+        threads: &Threads,
         changes: &mut Changes,
         leaders: &mut BTreeMap<Slot, Stance>,
     ) -> Vec<Slot> {
         let dt = self.dt();
         let Self { tree, scenes, spaces, .. } = self;
         let awake: Vec<Slot> = spaces.awake.values().copied().collect();
-        let mut steps = Vec::with_capacity(awake.len());
-        for batch in awake.chunks(PREFETCH_BATCH) {
+        let (start_tree, start_scenes) = (&*tree, &*scenes);
+        let steps = threads.map_batches(&awake, PREFETCH_BATCH, |batch| {
             for &slot in batch {
-                let (scene, walker) = locate(scenes, slot);
-                scene.prefetch(walker, tree.motion(slot).pos.unwrap_or_default());
+                let (scene, walker) = locate(start_scenes, slot);
+                scene.prefetch(walker, start_tree.motion(slot).pos.unwrap_or_default());
             }
-            steps.extend(batch.iter().map(|&slot| step_walker(tree, scenes, slot, dt)));
-        }
+            batch.iter().map(move |&slot| step_walker(start_tree, start_scenes, slot, dt))
+        });
 
         let (mut displaced, has_bodies) =
             (Vec::with_capacity(steps.len()), !spaces.bodies.is_empty());

@@ -1,0 +1,49 @@
+//! The threads that share a step's work.
+
+use std::num::NonZeroUsize;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{Code, Error, World, limits};
+
+/// With fewer items than this, waking the other threads costs more than they save.
+const WORTH_SHARING: usize = 128;
+
+/// With no pool, the caller's thread does all the work.
+#[derive(Default)]
+pub(crate) struct Threads(Option<ThreadPool>);
+
+impl World {
+    /// Shares the work of each step among `count` threads. It starts with one, the caller's. The
+    /// count changes no result.
+    pub fn set_threads(&mut self, count: NonZeroUsize) -> Result<(), Error> {
+        if count.get() > limits::THREADS {
+            return Err(Error::limit(format!("a count of {count}"), limits::THREADS, "threads"));
+        }
+        let pool = ThreadPoolBuilder::new().num_threads(count.get());
+        let pool = (count.get() > 1).then(|| pool.thread_name(|at| format!("step-{at}")).build());
+        let refused = |error| Error::new(Code::Limit, format!("cannot start threads: {error}"));
+        self.threads = Threads(pool.transpose().map_err(refused)?);
+        Ok(())
+    }
+}
+
+impl Threads {
+    /// Maps `items` a batch at a time, and keeps their order.
+    pub(crate) fn map_batches<'a, T: Sync, R: Send, I: Iterator<Item = R>>(
+        &self,
+        items: &'a [T],
+        batch: usize,
+        map: impl Fn(&'a [T]) -> I + Sync,
+    ) -> Vec<R> {
+        match self.0.as_ref().filter(|_| items.len() >= WORTH_SHARING) {
+            Some(pool) => pool.install(|| items.par_chunks(batch).flat_map_iter(&map).collect()),
+            None => {
+                let mut results = Vec::with_capacity(items.len());
+                items.chunks(batch).for_each(|batch| results.extend(map(batch)));
+                results
+            }
+        }
+    }
+}
