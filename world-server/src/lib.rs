@@ -10,9 +10,11 @@ mod opening;
 mod replication;
 mod server;
 mod services;
+mod simulator;
 mod wire;
 mod zone;
 
 pub use error::Error;
 pub use harness::Harness;
 pub use server::{Options, Server};
+pub use simulator::{SimulatedCall, SimulatedStore, SimulatedStream, Simulator};

@@ -1,6 +1,6 @@
 //! The bound on every queue, size and rate in the shell. `docs/limits.md` gives each overflow rule.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
 /// Bytes in one message to the play service.
@@ -43,3 +43,7 @@ pub(crate) const TERRAIN_BYTES_PER_FRAME: usize = 32 * 1024;
 pub(crate) const TILES_PER_FRAME: usize = 64;
 /// Unread bytes of frames past which a client's tiles wait, so that terrain never gets it dropped.
 pub(crate) const UNREAD_BYTES_FOR_TERRAIN: usize = 128 * 1024;
+/// Bytes of a recording that wait for its disk.
+pub(crate) const UNRECORDED_BYTES: usize = 256 * 1024 * 1024;
+/// Threads that share a step, unless more are asked for.
+pub(crate) const DEFAULT_THREADS: NonZeroUsize = NonZeroUsize::new(16).unwrap();

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use tonic_health::server::HealthReporter;
 use crate::data_folder::DataFolder;
 use crate::folder::{self, LoadedWorld, Source};
 use crate::opening::open_world;
-use crate::zone::{self, Identity, ZoneHandle};
+use crate::zone::{self, Engine, Identity, Recording, ZoneHandle};
 use crate::{Error, limits, services};
 
 /// The store's setting that remembers which world its data was last served with.
@@ -37,12 +38,23 @@ pub struct Options {
     pub listen: SocketAddr,
     /// Whether time stands still at first.
     pub paused: bool,
+    /// The file to record the run in, for `world-server replay`.
+    pub record: Option<PathBuf>,
+    /// Threads that share each step. `None` is one for each core, up to 16.
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let listen = (Ipv4Addr::LOCALHOST, 6767).into();
-        Self { world: None, data: "data".into(), listen, paused: false }
+        Self {
+            world: None,
+            data: "data".into(),
+            listen,
+            paused: false,
+            record: None,
+            threads: None,
+        }
     }
 }
 
@@ -78,14 +90,21 @@ impl Server {
         }
 
         let world_name = loaded.name.clone();
-        let (world, journal) = open_world(&store, loaded).await?;
+        let (mut world, journal) = open_world(&store, loaded).await?;
         remember_world(&store, &source).await?;
         tracing::info!(world = ?world_name, tick = world.tick(), entities = world.entity_count(), "opened");
         let identity =
             Identity { world_name: world_name.clone(), epoch: store.next_epoch().await? };
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let threads = options.threads.unwrap_or(cores.min(limits::DEFAULT_THREADS));
+        world.set_threads(threads).map_err(|error| Error::System(io::Error::other(error)))?;
+        let recording = options.record.map(|path| {
+            Recording::start(&path, &mut world, &source.locator())
+                .map_err(|source| Error::File { path, source })
+        });
+        let engine = Engine::new(world, identity, journal.clone(), recording.transpose()?);
         let (zone, thread) =
-            zone::spawn(world, identity, options.paused, store.clone(), journal.clone())
-                .map_err(Error::System)?;
+            zone::spawn(engine, options.paused, store.clone()).map_err(Error::System)?;
         let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
 
         let (routes, health) = services::routes(&zone, &store, &admin_token, on_loopback).await;

@@ -106,7 +106,7 @@ fn check(rounds: Vec<Round>, unmet: &mut BTreeSet<&str>) {
     }
 }
 
-fn check_copy(copy: &client::Entity, original: Entity<'_>, observer: EntityId) {
+pub(crate) fn check_copy(copy: &client::Entity, original: Entity<'_>, observer: EntityId) {
     assert_eq!(copy.type_name(), original.entity_type().name());
     assert_eq!(copy.parent().map(|id| id.0), original.parent().map(|parent| parent.id().0));
     assert_eq!(

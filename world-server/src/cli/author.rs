@@ -88,11 +88,7 @@ fn new(args: &NewArgs, builder: &impl Fn() -> RulesBuilder) -> Result<Outcome, F
 
 fn check(args: &CheckArgs, builder: &impl Fn() -> RulesBuilder) -> Result<Outcome, Failure> {
     let source = Source::parse(&args.dir)?;
-    let world = folder::load(&source, builder()).map_err(|problems| Failure {
-        cause: format!("the world {source} has mistakes"),
-        help: None,
-        problems,
-    })?;
+    let world = folder::load(&source, builder()).map_err(|it| Failure::of_world(&source, it))?;
     Ok(Outcome::success(&world, format!("{} is sound: {}.", title(&world), summary(&world))))
 }
 

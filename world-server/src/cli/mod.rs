@@ -3,6 +3,7 @@
 mod author;
 mod import;
 mod outcome;
+mod replay;
 mod run;
 
 use std::ffi::OsString;
@@ -35,6 +36,7 @@ enum Command {
     Check(author::CheckArgs),
     #[command(subcommand)]
     Import(import::Format),
+    Replay(replay::ReplayArgs),
 }
 
 /// Runs the command that this process's arguments ask for. `kits` gives the rulesets, domains and
@@ -46,6 +48,7 @@ pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
         Command::New(args) => author::run_new(args, kits),
         Command::Check(args) => author::run_check(args, kits),
         Command::Import(format) => import::run(format, kits),
+        Command::Replay(args) => replay::run(args, kits()),
     }
 }
 

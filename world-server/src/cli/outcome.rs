@@ -1,4 +1,4 @@
-//! What the commands for authors print, as text or as JSON.
+//! What the commands that end by themselves print, as text or as JSON.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use demesne_domains::{Heightfield, NewEntity, Value};
 use serde_json::json;
 
-use crate::folder::{self, CreateError, Created, LoadedWorld, Problems, escape};
+use crate::folder::{self, CreateError, Created, LoadedWorld, Problems, Source, escape};
 
 /// What a command has to say, in both of its forms.
 pub(super) struct Outcome {
@@ -24,6 +24,10 @@ pub(super) struct Failure {
 }
 
 impl Outcome {
+    pub(super) fn new(text: Result<String, String>, json: serde_json::Value) -> Self {
+        Self { text, json, problems: Problems::default() }
+    }
+
     pub(super) fn success(world: &LoadedWorld, text: String) -> Self {
         let terrain = ground(world).map(|terrain| {
             let numbers = |numbers: &[f32]| -> Vec<Option<f64>> {
@@ -76,6 +80,12 @@ impl Outcome {
         // With stderr gone, the exit status is all that is left to tell.
         let _ = writeln!(io::stderr(), "{failure}");
         ExitCode::FAILURE
+    }
+}
+
+impl Failure {
+    pub(super) fn of_world(source: &Source, problems: Problems) -> Self {
+        Self { cause: format!("the world {source} has mistakes"), help: None, problems }
     }
 }
 

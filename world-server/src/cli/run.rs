@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -36,6 +37,13 @@ pub(super) struct RunArgs {
     /// Start with time standing still
     #[arg(long)]
     paused: bool,
+    /// Record the run, for `world-server replay`. An older recording there is moved to FILE.1
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Threads that share each step; any number gives the same results [default: one for each
+    /// core, up to 16]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
     /// Once it accepts calls, print its address as JSON
     #[arg(long)]
     json: bool,
@@ -62,10 +70,10 @@ pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
 }
 
 async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
-    let RunArgs { world, data, listen, paused, json } = args;
+    let RunArgs { world, data, listen, paused, record, threads, json } = args;
     let world = world.map(Source::parse).transpose()?;
     let mut signal = std::pin::pin!(stop_signal().map_err(Error::System)?);
-    let options = Options { world, data: data.clone(), listen, paused };
+    let options = Options { world, data: data.clone(), listen, paused, record, threads };
     let server = tokio::select! {
         server = Server::start(options, kits) => server?,
         // The store takes a stop at any moment, so there is nothing to finish.

@@ -3,26 +3,25 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use demesne_domains::{EntityId, Error, Input, Outcome, TickOutput, World};
-use demesne_persistence::{Journal, Ticket};
 use demesne_protocol::{EncodedFrame, v1};
 use tonic::Status;
 
-use super::{ClientRequest, Identity, Link, store_trouble};
+use super::{ClientRequest, Durability, Identity, Link, store_trouble};
 use crate::replication::Replicator;
 use crate::wire;
 
-pub(super) struct Clients {
+pub(super) struct Clients<D: Durability> {
     identity: Identity,
     /// By character, so that inputs are admitted in an order that does not depend on timing.
-    streams: BTreeMap<EntityId, Client>,
+    streams: BTreeMap<EntityId, Client<D::Ticket>>,
     replicator: Replicator,
     /// Inputs for the next step, with what to do about the outcome of each.
     inputs: Vec<(Input, Option<Awaiting>)>,
 }
 
-struct Client {
+struct Client<Ticket> {
     link: Link,
-    stage: Stage,
+    stage: Stage<Ticket>,
     /// Actions that no step has admitted yet.
     unapplied: usize,
     /// Each waits until the disk has the step that applied or refused it.
@@ -30,7 +29,7 @@ struct Client {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Stage<Ticket> {
     Joining {
         closed: bool,
     },
@@ -55,7 +54,7 @@ enum Purpose {
     Leave,
 }
 
-impl Clients {
+impl<D: Durability> Clients<D> {
     pub(super) fn new(identity: Identity) -> Self {
         Self {
             identity,
@@ -82,7 +81,7 @@ impl Clients {
         character: EntityId,
         link: Link,
         request: ClientRequest,
-        journal: &Journal,
+        journal: &D,
     ) {
         let client = self.streams.get_mut(&character).filter(|client| client.link == link);
         match (request, client) {
@@ -146,7 +145,7 @@ impl Clients {
         &mut self,
         awaiting: Awaiting,
         outcome: Result<Outcome, Error>,
-        ticket: Ticket,
+        ticket: D::Ticket,
         world: &World,
     ) {
         let Awaiting { character, link, of } = awaiting;
@@ -185,7 +184,7 @@ impl Clients {
     }
 
     /// Sends each client its frame of `output`, with the replies that have become durable.
-    pub(super) fn publish(&mut self, world: &World, output: &TickOutput, journal: &Journal) {
+    pub(super) fn publish(&mut self, world: &World, output: &TickOutput, journal: &D) {
         let (mut late, mut left, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
         for (&character, client) in &mut self.streams {
             let durable = std::iter::from_fn(|| {

@@ -18,10 +18,10 @@ use crate::limits;
 const FRAME_OVERHEAD: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Steer {
-    pub(crate) number: u64,
-    pub(crate) propel: Vec3,
-    pub(crate) yaw: Option<f32>,
+pub(super) struct Steer {
+    pub(super) number: u64,
+    pub(super) propel: Vec3,
+    pub(super) yaw: Option<f32>,
 }
 
 enum Outgoing {
@@ -60,7 +60,7 @@ impl Link {
     }
 
     /// When the buffer is full its oldest input goes, so a client that sends too fast moves no faster.
-    pub(crate) fn push_steer(&self, steer: Steer) {
+    pub(super) fn push_steer(&self, steer: Steer) {
         let mut steers = self.shared.steers.lock().unwrap_or_else(PoisonError::into_inner);
         if steers.len() == limits::STEERS_WAITING {
             steers.pop_front();

@@ -2,7 +2,10 @@
 
 mod clients;
 mod clock;
+mod engine;
+mod intents;
 mod link;
+mod recording;
 mod runner;
 
 use std::io;
@@ -18,7 +21,10 @@ use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
 use tonic::Status;
 
-pub(crate) use link::{Frames, Link, Steer};
+pub(crate) use engine::{Advance, Durability, Engine};
+pub(crate) use intents::Intents;
+pub(crate) use link::{Frames, Link};
+pub(crate) use recording::Recording;
 use runner::Runner;
 
 use crate::limits;
@@ -33,7 +39,7 @@ pub(crate) struct Identity {
 }
 
 /// An answer, and the ticket of the change set that has to be on disk before it is given.
-type Answer<T> = oneshot::Sender<Result<(T, Option<Ticket>), Status>>;
+type Answer<T, K = Ticket> = oneshot::Sender<Result<(T, Option<K>), Status>>;
 
 enum Request {
     Read(Box<dyn FnOnce(&World) + Send>),
@@ -64,16 +70,14 @@ pub(crate) enum ClientRequest {
 
 /// Starts the tick thread. It must be called inside a tokio runtime.
 pub(crate) fn spawn(
-    world: World,
-    identity: Identity,
+    engine: Engine<Journal>,
     paused: bool,
     store: Store,
-    journal: Journal,
 ) -> io::Result<(ZoneHandle, JoinHandle<()>)> {
     let (inbox, requests) = mpsc::channel(limits::INBOX);
     let stopping = Arc::new(AtomicBool::new(false));
-    let root = world.root().id();
-    let runner = Runner::new(world, identity, paused, store, journal.clone(), inbox.downgrade());
+    let (root, journal) = (engine.world.root().id(), engine.journal.clone());
+    let runner = Runner::new(engine, paused, store, inbox.downgrade());
     let stop = stopping.clone();
     let thread =
         thread::Builder::new().name("tick".into()).spawn(move || runner.run(requests, &stop))?;
