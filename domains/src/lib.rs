@@ -52,6 +52,7 @@ pub use ruleset::{Flow, Hook, Phase, Ruleset, Schedule};
 pub use sight::{Explanation, SightStep};
 pub use snapshot::Snapshot;
 pub use state::State;
+pub use store::readable;
 pub use store::{ChangeSet, Checkpoint, LoadError, Row, SAVE_FORMAT, Save};
 pub use subtree::Subtree;
 pub use things::{Offered, Timer, TradeStep, Use};

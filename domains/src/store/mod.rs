@@ -6,6 +6,7 @@
 mod changes;
 mod checkpoint;
 mod digest;
+pub mod readable;
 mod rows;
 mod save;
 
