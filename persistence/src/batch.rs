@@ -46,6 +46,15 @@ impl Batch {
         first
     }
 
+    /// In order of key.
+    pub(crate) fn into_rows(self) -> impl Iterator<Item = Row> {
+        self.rows.into_iter().map(|(key, value)| Row { key, value })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = RowRef<'_>> {
         self.rows.iter().map(|(key, value)| (key.as_slice(), value.as_deref()))
     }

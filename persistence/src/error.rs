@@ -15,9 +15,30 @@ pub enum Error {
         .0.display()
     )]
     InUse(PathBuf),
-    /// The data folder, or a file in it, cannot be created or locked.
+    /// Another store has this database open.
+    #[error("the database is in use by another server: stop that one, or use another database")]
+    DatabaseInUse,
+    /// Another server opened the database while this one had lost its connection.
     #[error(
-        "cannot use {}: {cause}; the data folder must be one that this user may write to",
+        "another server has taken over the database, so this one can write nothing more: \
+         run only one of the two"
+    )]
+    Superseded,
+    /// The database holds less than it has confirmed, so further changes would not fit on it.
+    #[error(
+        "the database has lost commits that it had confirmed, as after a restore or a failover: \
+         start the server again to carry on from what it holds"
+    )]
+    Rewound,
+    /// A [`DatabaseUrl`](crate::DatabaseUrl) makes no sense. This never quotes it.
+    #[error(
+        "cannot use the database URL: {0}; write postgres://USER:PASSWORD@HOST:PORT/DATABASE \
+         or sqlite:PATH"
+    )]
+    Url(String),
+    /// The data folder, or a file of the store, cannot be created or locked.
+    #[error(
+        "cannot use {}: {cause}; the store's folder must be one that this user may write to",
         path.display()
     )]
     Folder {
@@ -30,11 +51,26 @@ pub enum Error {
     #[error("a newer release wrote this store ({0}): run that release or a later one")]
     Newer(String),
     /// The store holds something that no release writes.
-    #[error("the store is damaged ({0}): keep a copy of the data folder, and restore a backup")]
+    #[error("the store is damaged ({0}): keep a copy of it, and restore a backup")]
     Damaged(String),
-    /// The database refused a read or a write. Trying again may work.
-    #[error("the database failed ({0}): check the free space and the health of its disk")]
-    Database(String),
+    /// The database refused a read or a write, or cannot be reached. Trying again may work.
+    #[error("the database failed ({cause}): {remedy}")]
+    #[non_exhaustive]
+    Database {
+        /// What the database or the network said.
+        cause: String,
+        /// What an operator can do about it.
+        remedy: &'static str,
+    },
+    /// There is nothing to back up.
+    #[error("there is no world in that store: name the data folder or database of one")]
+    NoWorld,
+    /// A backup is restored only where it replaces nothing.
+    #[error(
+        "the store holds a world or accounts already: restore into a new data folder or database, \
+         or start without restoring to carry on with this one"
+    )]
+    NotEmpty,
     /// Ids and epochs end at 2^63 - 1.
     #[error("the store has fewer than {count} left of its {counter} counter: ask for fewer")]
     Exhausted {
@@ -43,9 +79,9 @@ pub enum Error {
         /// How many were asked for.
         count: u64,
     },
-    /// The operating system would not start a thread.
-    #[error("cannot start the journal's threads: {0}; raise the limit on threads or on memory")]
-    Thread(io::Error),
+    /// The operating system would not give a thread, or random numbers.
+    #[error("the system refused the store a resource: {0}; raise its limits on threads and files")]
+    System(io::Error),
     /// [`Store::journal`](crate::Store::journal) was called twice.
     #[error("the store's journal was started already: clone that one")]
     JournalStarted,
@@ -58,6 +94,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether no later write of this store can succeed.
+    pub(crate) fn is_final(&self) -> bool {
+        matches!(self, Self::Superseded | Self::Rewound)
+    }
+
     pub(crate) fn from_load(error: LoadError) -> Self {
         match error {
             LoadError::Newer(format) => Self::newer("save format", format, SAVE_FORMAT),

@@ -1,4 +1,4 @@
-//! The data folder, and the lock that keeps it to one server.
+//! The files of a store, and the locks that keep them to one server.
 
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io;
@@ -10,41 +10,44 @@ use crate::Error;
 
 const LOCK_FILE: &str = "lock";
 
-/// A data folder that nobody else can open until this is dropped, or the process dies.
-pub(crate) struct Folder {
-    path: PathBuf,
-    lock: File,
-}
+/// Held until this is dropped, or the process dies.
+pub(crate) struct Lock(File);
 
-impl Folder {
-    /// Creates the folder if it is missing. One that exists keeps its permissions.
-    pub(crate) fn lock(path: &Path) -> Result<Self, Error> {
-        // SQLite would read a relative path that starts with `file:` as a URI.
+impl Lock {
+    /// Creates the data folder if it is missing. One that exists keeps its permissions.
+    pub(crate) fn on_folder(path: &Path) -> Result<Self, Error> {
         let path = std::path::absolute(path).map_err(at(path))?;
         create_private_folder(&path).map_err(at(&path))?;
-        // The file is never removed, or two servers could each lock a different one.
-        let lock_path = path.join(LOCK_FILE);
-        let lock = open_private_file(&lock_path).map_err(at(&lock_path))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { path, lock }),
-            Err(TryLockError::WouldBlock) => Err(Error::InUse(path)),
-            Err(TryLockError::Error(cause)) => Err(at(&lock_path)(cause)),
-        }
+        Self::on_file(&path.join(LOCK_FILE))?.ok_or(Error::InUse(path))
     }
 
-    /// The path of a file in the folder. If it is missing, it is created for its owner only.
-    pub(crate) fn private_file(&self, name: &str) -> Result<PathBuf, Error> {
-        let path = self.path.join(name);
-        open_private_file(&path).map_err(at(&path))?;
-        Ok(path)
+    /// `None` if another has it. The file is never removed, or two could each lock a different one.
+    pub(crate) fn on_file(path: &Path) -> Result<Option<Self>, Error> {
+        let file = open_private_file(path).map_err(at(path))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(at(path)(cause)),
+        }
     }
 }
 
-impl Drop for Folder {
+impl Drop for Lock {
     fn drop(&mut self) {
         // Closing is not enough while a child process, between fork and exec, shares the file.
-        self.lock.unlock().ok();
+        self.0.unlock().ok();
     }
+}
+
+/// Creates a file and its folder, for their owner only, if they are missing. Returns its real path.
+pub(crate) fn private_file(path: &Path) -> Result<PathBuf, Error> {
+    let path = std::path::absolute(path).map_err(at(path))?;
+    // Closing a file that exists would drop any lock that SQLite has on it in this process.
+    if !path.is_file() {
+        path.parent().map_or(Ok(()), create_private_folder).map_err(at(&path))?;
+        open_private_file(&path).map_err(at(&path))?;
+    }
+    path.canonicalize().map_err(at(&path))
 }
 
 fn create_private_folder(path: &Path) -> io::Result<()> {
@@ -69,6 +72,6 @@ fn open_private_file(path: &Path) -> io::Result<File> {
     options.write(true).create(true).truncate(false).open(path)
 }
 
-fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::Folder { path: path.to_owned(), cause }
 }

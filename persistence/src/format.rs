@@ -5,12 +5,13 @@
 
 use std::iter;
 
-use serde::Deserialize;
+use demesne_domains::Row;
+use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::Error;
-use crate::batch::{Batch, RowRef, size_of_row};
+use crate::batch::{Batch, size_of_row};
 
 /// The version of the entries that this release writes. It reads this one and every earlier one.
 const JOURNAL_FORMAT: u32 = 1;
@@ -49,9 +50,12 @@ impl Entry {
         })
     }
 
-    /// Checks it, and returns its rows.
-    pub(crate) fn decode(&self) -> Result<impl Iterator<Item = RowRef<'_>>, Error> {
+    /// Checks it and that it is the `expected` one, and adds its rows to `batch`.
+    pub(crate) fn decode_into(&self, batch: &mut Batch, expected: i64) -> Result<(), Error> {
         let sequence = self.sequence;
+        if sequence != expected {
+            return Err(Self::missing(expected));
+        }
         if self.checksum != entry_checksum(sequence, &self.bytes) {
             return Err(Error::Damaged(format!("journal entry {sequence} fails its checksum")));
         }
@@ -62,7 +66,10 @@ impl Entry {
             return Err(Error::newer("journal format", format, JOURNAL_FORMAT));
         }
         let rows = Vec::<(&Bytes, Option<&Bytes>)>::deserialize(&mut reader).map_err(damaged)?;
-        Ok(rows.into_iter().map(|(key, value)| (&**key, value.map(|value| &**value))))
+        for (key, value) in rows {
+            batch.insert(Row { key: key.to_vec(), value: value.map(|value| value.to_vec()) });
+        }
+        Ok(())
     }
 
     pub(crate) fn missing(sequence: i64) -> Error {
@@ -78,4 +85,10 @@ pub(crate) fn entry_checksum(sequence: i64, bytes: &[u8]) -> i64 {
 /// The checksum of one row of the save.
 pub(crate) fn row_checksum(key: &[u8], value: &[u8]) -> i64 {
     xxh3_64_with_seed(value, xxh3_64(key)).cast_signed()
+}
+
+/// The checksum of a row of any other table: of its kind and its columns, as a MessagePack array.
+pub(crate) fn fields_checksum(fields: &impl Serialize) -> i64 {
+    let bytes = rmp_serde::to_vec(fields).expect("text and numbers encode");
+    xxh3_64(&bytes).cast_signed()
 }

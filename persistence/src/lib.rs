@@ -1,18 +1,24 @@
 #![doc = include_str!("../README.md")]
 
 mod account;
+mod backup;
 mod batch;
+mod database;
 mod error;
 mod folder;
 mod format;
 mod journal;
-mod load;
-mod sqlite;
+mod limits;
 mod store;
 #[cfg(test)]
 mod tests;
+mod url;
 
 pub use account::Account;
+pub use backup::{Backup, BackupError, Export, Format, Piece};
+pub use database::Progress;
 pub use error::Error;
-pub use journal::{Journal, Ticket};
+pub use journal::{Health, Journal, Ticket};
+use limits::Limits;
 pub use store::Store;
+pub use url::DatabaseUrl;

@@ -1,4 +1,4 @@
-//! The handle to one data folder.
+//! The handle to one world's database and data folder.
 
 use std::fmt;
 use std::ops::Range;
@@ -6,13 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use demesne_domains::Save;
-use tokio::runtime::Handle;
 use tokio::sync::Mutex;
+use tokio::task::JoinError;
 
-use crate::journal::Limits;
-use crate::load::load;
-use crate::sqlite::Database;
-use crate::{Account, Error, Journal};
+use crate::database::{Counter, Database, Snapshot};
+use crate::{Account, Backup, DatabaseUrl, Error, Export, Format, Journal, Limits, Progress};
 
 /// A world's save, journal, accounts and settings. Clones share one store.
 ///
@@ -21,56 +19,108 @@ use crate::{Account, Error, Journal};
 pub struct Store {
     pub(crate) database: Arc<Database>,
     journal: Arc<Mutex<Option<Journal>>>,
+    /// Calls take turns here, so that at most one is ahead of the journal's next commit.
+    writing: Arc<Mutex<()>>,
+    reading: Arc<Mutex<()>>,
 }
 
 impl Store {
-    /// Opens the store in `data_dir` and brings its schema up to date. A missing folder is created,
-    /// for its owner only.
+    /// Opens the SQLite store in `data_dir`, as [`open_at`](Self::open_at) does.
+    pub async fn open(data_dir: &Path) -> Result<Self, Error> {
+        Self::open_at(data_dir, &DatabaseUrl::in_folder(data_dir)).await
+    }
+
+    /// Locks `data_dir` and the database. A missing folder or SQLite file is created, for its owner
+    /// only. It writes to the database only if the schema is missing or out of date.
     ///
     /// # Errors
     ///
-    /// [`Error::InUse`] while another store has the folder open, in any process; [`Error::Newer`]
-    /// if a later release wrote it; [`Error::Damaged`] if its file is no database.
-    pub async fn open(data_dir: &Path) -> Result<Self, Error> {
-        let data_dir = data_dir.to_owned();
-        let database = off_workers(async move || Database::open(&data_dir).await).await?;
-        Ok(Self { database: Arc::new(database), journal: Arc::default() })
+    /// [`Error::InUse`] or [`Error::DatabaseInUse`] while another store has either open, in any
+    /// process; [`Error::Newer`] if a later release wrote it; [`Error::Damaged`] if it is no store.
+    pub async fn open_at(data_dir: &Path, database: &DatabaseUrl) -> Result<Self, Error> {
+        Self::open_with(data_dir, database, Limits::default()).await
     }
 
     /// Reads the world as of the last commit. It [is empty](Save::is_empty) for a new store.
     ///
     /// # Errors
     ///
-    /// [`Error::Damaged`] if a checksum fails or the journal has a gap. It never writes.
+    /// [`Error::Damaged`] if any row of any table fails its checksum or is missing. It never writes.
     pub async fn load(&self) -> Result<Save, Error> {
-        let database = self.database.clone();
-        off_workers(async move || load(&database).await).await
+        self.load_with_progress(drop).await
+    }
+
+    /// As [`load`](Self::load), calling `report` from another thread every few thousand rows.
+    pub async fn load_with_progress(
+        &self,
+        mut report: impl FnMut(Progress) + Send + 'static,
+    ) -> Result<Save, Error> {
+        let load = async move |database: &Database| {
+            let mut snapshot = Snapshot::open(database.source().await?).await?;
+            let mut save = Save::default();
+            let add = async |key: &[u8], value: &[u8], progress: Progress| {
+                if progress.done.is_multiple_of(4096) {
+                    report(progress);
+                }
+                save.add_row(key, value).map_err(Error::from_load)
+            };
+            let read = async {
+                snapshot.for_each_registered(async |_| Ok(())).await?;
+                snapshot.for_each_row(add).await
+            };
+            let read = read.await;
+            snapshot.close().await;
+            report(read?);
+            Ok(save)
+        };
+        self.at_length(load).await
+    }
+
+    /// Begins a backup, which holds all that is durable by now.
+    pub async fn export(&self, format: Format) -> Result<Export, Error> {
+        Export::start(self.database.source().await?.clone(), format)
+    }
+
+    /// Writes a backup into this store, whole or not at all, calling `report` as it goes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotEmpty`] if the store holds a world or an account.
+    pub async fn restore(
+        &self,
+        backup: Backup,
+        report: impl FnMut(Progress) + Send + 'static,
+    ) -> Result<(), Error> {
+        self.at_length(async |database| database.restore(backup.contents, report).await).await
     }
 
     /// Counts a start of the server. The first is 1.
     pub async fn next_epoch(&self) -> Result<u64, Error> {
-        self.database.advance_counter("epoch", 1).await
+        self.advance(Counter::Epoch, 1).await
     }
 
     /// Reserves `count` entity ids, above all that were ever reserved. The first is 1.
     pub async fn reserve_ids(&self, count: u64) -> Result<Range<u64>, Error> {
-        let last = self.database.advance_counter("ids", count).await?;
+        let last = self.advance(Counter::Ids, count).await?;
         Ok(last + 1 - count..last + 1)
     }
 
     /// The value last given to [`set_setting`](Self::set_setting) for `key`.
     pub async fn setting(&self, key: &str) -> Result<Option<String>, Error> {
-        self.database.setting(key).await
+        let (database, key) = (self.database.clone(), key.to_owned());
+        self.in_turn(&self.reading, async move { database.setting(&key).await }).await
     }
 
     /// Keeps a value beside the world.
     pub async fn set_setting(&self, key: &str, value: &str) -> Result<(), Error> {
-        self.database.set_setting(key, value).await
+        let (database, key, value) = (self.database.clone(), key.to_owned(), value.to_owned());
+        self.in_turn(&self.writing, async move { database.set_setting(&key, &value).await }).await
     }
 
     /// The account stored under `key`. Keys are compared exactly: fold their case first.
     pub async fn account(&self, key: &str) -> Result<Option<Account>, Error> {
-        self.database.account(key).await
+        let (database, key) = (self.database.clone(), key.to_owned());
+        self.in_turn(&self.reading, async move { database.account(&key).await }).await
     }
 
     /// Stores `account` unless `key` has one. Returns the account that `key` has now and whether
@@ -80,7 +130,9 @@ impl Store {
         key: &str,
         account: Account,
     ) -> Result<(Account, bool), Error> {
-        self.database.create_account(key, account).await
+        let (database, key) = (self.database.clone(), key.to_owned());
+        let create = async move { database.create_account(&key, account).await };
+        self.in_turn(&self.writing, create).await
     }
 
     /// Starts the threads that write the journal.
@@ -103,12 +155,53 @@ impl Store {
         self.database.close().await;
     }
 
+    pub(crate) async fn open_with(
+        data_dir: &Path,
+        url: &DatabaseUrl,
+        limits: Limits,
+    ) -> Result<Self, Error> {
+        let (data_dir, url) = (data_dir.to_owned(), url.clone());
+        let open = tokio::task::spawn_blocking(move || Database::open(&data_dir, &url, limits));
+        Ok(Self {
+            database: Arc::new(joined(open.await)?),
+            journal: Arc::default(),
+            writing: Arc::default(),
+            reading: Arc::default(),
+        })
+    }
+
     pub(crate) async fn journal_with(&self, limits: Limits) -> Result<Journal, Error> {
         let mut journal = self.journal.lock().await;
         if journal.is_some() {
             return Err(Error::JournalStarted);
         }
-        Ok(journal.insert(Journal::start(self.database.clone(), limits).await?).clone())
+        let start = Journal::start(self.database.clone(), limits);
+        Ok(journal.insert(self.in_turn(&self.writing, start).await?).clone())
+    }
+
+    async fn advance(&self, counter: Counter, count: u64) -> Result<u64, Error> {
+        let database = self.database.clone();
+        self.in_turn(&self.writing, async move { database.advance(counter, count).await }).await
+    }
+
+    /// Work that has begun is finished even if its caller is cancelled, as a login is when its
+    /// client hangs up. So a connection is never left in the middle of a statement.
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        queue: &Arc<Mutex<()>>,
+        work: impl Future<Output = Result<T, Error>> + Send + 'static,
+    ) -> Result<T, Error> {
+        let turn = queue.clone().lock_owned().await;
+        joined(self.database.runtime().spawn(async move { (work.await, turn).0 }).await)
+    }
+
+    /// Runs work that computes for long between its awaits.
+    async fn at_length<T: Send + 'static>(
+        &self,
+        work: impl AsyncFnOnce(&Database) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let database = self.database.clone();
+        joined(tokio::task::spawn_blocking(move || database.block_on(work(&database))).await)
     }
 }
 
@@ -118,12 +211,8 @@ impl fmt::Debug for Store {
     }
 }
 
-/// Runs work that blocks or computes for long between its awaits.
-async fn off_workers<T: Send + 'static>(
-    work: impl AsyncFnOnce() -> Result<T, Error> + Send + 'static,
-) -> Result<T, Error> {
-    let runtime = Handle::current();
-    match tokio::task::spawn_blocking(move || runtime.block_on(work())).await {
+fn joined<T>(outcome: Result<Result<T, Error>, JoinError>) -> Result<T, Error> {
+    match outcome {
         Ok(result) => result,
         Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
         Err(_runtime_is_stopping) => Err(Error::Closed),

@@ -3,7 +3,7 @@
 //! That thread never waits for the disk. So however long a commit takes, the backlog grows only
 //! with the number of distinct keys.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
@@ -27,19 +27,26 @@ pub(super) struct Group {
     pub(super) batch: Batch,
     pub(super) last: Ticket,
     due: Instant,
+    /// When the first of them was submitted.
+    since: Instant,
 }
 
-#[derive(Default)]
 pub(super) struct Backlog {
     state: Mutex<State>,
     changed: Condvar,
     /// Of all that is queued, coalesced or being committed.
     bytes: AtomicUsize,
+    /// When the oldest of it was submitted, in microseconds from `started`, or `u64::MAX` if there
+    /// is none. The tick thread reads this, and must not wait for `state` while it is merged.
+    oldest_us: AtomicU64,
+    started: Instant,
 }
 
 #[derive(Default)]
 struct State {
     group: Option<Group>,
+    /// The `since` of the group that is being committed.
+    committing: Option<Instant>,
     /// Nothing more will come.
     has_ended: bool,
 }
@@ -53,6 +60,22 @@ pub(super) struct Outlook {
 }
 
 impl Backlog {
+    pub(super) fn new() -> Self {
+        Self {
+            state: Mutex::default(),
+            changed: Condvar::new(),
+            bytes: AtomicUsize::new(0),
+            oldest_us: AtomicU64::new(u64::MAX),
+            started: Instant::now(),
+        }
+    }
+
+    /// How long the oldest change that is not on disk has waited.
+    pub(super) fn lag(&self) -> Duration {
+        let oldest = Duration::from_micros(self.oldest_us.load(Ordering::Relaxed));
+        self.started.elapsed().saturating_sub(oldest)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.bytes.load(Ordering::Relaxed)
     }
@@ -72,12 +95,13 @@ impl Backlog {
             self.bytes.fetch_add(batch.bytes(), Ordering::Relaxed);
             self.bytes.fetch_sub(guess_bytes(&changes), Ordering::Relaxed);
 
-            let newer = Group { batch, last: ticket, due };
+            let newer = Group { batch, last: ticket, due, since: at };
             let mut state = lock(&self.state);
             state.group = Some(match state.group.take() {
                 Some(older) => self.merge(older, newer),
                 None => newer,
             });
+            self.publish_oldest(&state);
             drop(state);
             self.changed.notify_one();
         }
@@ -88,22 +112,25 @@ impl Backlog {
     }
 
     /// Sleeps until the outlook is other than `seen`, or until `deadline`.
-    pub(super) fn wait(&self, seen: Outlook, deadline: Option<Instant>) {
+    pub(super) fn wait(&self, seen: Outlook, deadline: Instant) {
         let state = lock(&self.state);
         let unchanged = |state: &mut State| state.outlook() == seen;
-        match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
-            Some(timeout) => drop(self.changed.wait_timeout_while(state, timeout, unchanged)),
-            None => drop(self.changed.wait_while(state, unchanged)),
-        }
+        let timeout = deadline.saturating_duration_since(Instant::now());
+        drop(self.changed.wait_timeout_while(state, timeout, unchanged));
     }
 
     /// Takes the waiting group. It still counts until it is [written](Self::written).
     pub(super) fn take(&self) -> Option<Group> {
-        lock(&self.state).group.take()
+        let mut state = lock(&self.state);
+        state.committing = state.group.as_ref().map(|group| group.since);
+        state.group.take()
     }
 
     pub(super) fn written(&self, group: &Group) {
         self.bytes.fetch_sub(group.batch.bytes(), Ordering::Relaxed);
+        let mut state = lock(&self.state);
+        state.committing = None;
+        self.publish_oldest(&state);
     }
 
     /// Returns a group whose commit failed, under whatever has come since.
@@ -113,13 +140,20 @@ impl Backlog {
             Some(newer) => self.merge(older, newer),
             None => older,
         });
+        state.committing = None;
     }
 
-    fn merge(&self, Group { mut batch, due, .. }: Group, newer: Group) -> Group {
+    fn publish_oldest(&self, state: &State) {
+        let oldest = state.committing.or(state.group.as_ref().map(|group| group.since));
+        let oldest_us = oldest.map_or(u64::MAX, |at| (at - self.started).as_micros() as u64);
+        self.oldest_us.store(oldest_us, Ordering::Relaxed);
+    }
+
+    fn merge(&self, Group { mut batch, due, since, .. }: Group, newer: Group) -> Group {
         let apart = batch.bytes() + newer.batch.bytes();
         batch.merge(newer.batch);
         self.bytes.fetch_sub(apart - batch.bytes(), Ordering::Relaxed);
-        Group { batch, last: newer.last, due: due.min(newer.due) }
+        Group { batch, last: newer.last, due: due.min(newer.due), since }
     }
 }
 

@@ -8,13 +8,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use demesne_domains::Row;
-
-use super::Limits;
-use crate::Error;
 use crate::batch::Batch;
+use crate::database::Database;
 use crate::format::Entry;
-use crate::sqlite::Database;
+use crate::{Error, Limits};
 
 /// A step stops once it has this many bytes, or entries.
 const STEP_BYTES: usize = 256 << 10;
@@ -101,19 +98,20 @@ impl Fold {
             self.journal_bytes = self.journal_bytes.saturating_sub(bytes);
         } else {
             self.round = None;
+            self.database.reclaim_journal();
         }
         Ok(())
     }
 
     async fn begin_round(&mut self) -> Result<(), Error> {
-        let (extent, journal_bytes) = self.database.measure_journal().await?;
-        if extent.folded == extent.head && journal_bytes > 0 {
+        let (zone, journal_bytes) = self.database.measure_journal().await?;
+        if zone.folded == zone.head && journal_bytes > 0 {
             return Err(Error::Damaged("the journal holds stray entries".to_owned()));
         }
         self.journal_bytes = journal_bytes;
         self.round = Some(Round {
-            read: extent.folded,
-            goal: extent.head,
+            read: zone.folded,
+            goal: zone.head,
             read_bytes: 0,
             appended_bytes: 0,
             unwritten: Batch::default(),
@@ -131,12 +129,7 @@ impl Round {
         }
         let mut batch = Batch::default();
         for (entry, expected) in entries.iter().zip(self.read + 1..) {
-            if entry.sequence != expected {
-                return Err(Entry::missing(expected));
-            }
-            for (key, value) in entry.decode()? {
-                batch.insert(Row { key: key.to_vec(), value: value.map(<[u8]>::to_vec) });
-            }
+            entry.decode_into(&mut batch, expected)?;
         }
         let bytes = entries.iter().map(|entry| entry.bytes.len()).sum();
         self.read += entries.len() as i64;

@@ -18,8 +18,8 @@ use backlog::{Backlog, Submission};
 pub(crate) use fold::Fold;
 use writer::{Status, Writer};
 
-use crate::Error;
-use crate::sqlite::Database;
+use crate::database::Database;
+use crate::{Error, Limits};
 
 /// Writes change sets to the store, in order and each whole. Clones share one journal.
 #[derive(Clone)]
@@ -35,8 +35,9 @@ struct Shared {
     status: Arc<Status>,
     /// Changes after each commit, and closes when the writer has stopped.
     commits: watch::Receiver<()>,
-    backlog_bytes: usize,
+    limits: Limits,
     overloaded: Arc<str>,
+    stalled: Arc<str>,
 }
 
 /// Under one lock, so that change sets are queued in the order of their tickets.
@@ -46,31 +47,18 @@ struct Inlet {
     sender: Option<mpsc::Sender<Submission>>,
 }
 
-/// The bounds of a journal. Tests shrink them.
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    /// How long motion and the clock may wait for a commit.
-    pub(crate) motion_delay: Duration,
-    /// The size of unwritten changes past which there is trouble.
-    pub(crate) backlog_bytes: usize,
-    /// How long a close goes on retrying a commit that fails.
-    pub(crate) close_patience: Duration,
-    /// The size of journal that starts a round of folding.
-    pub(crate) fold_bytes: usize,
-    /// The most rows that one step of folding writes.
-    pub(crate) fold_step_rows: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            motion_delay: Duration::from_millis(250),
-            backlog_bytes: 64 << 20,
-            close_patience: Duration::from_secs(5),
-            fold_bytes: 8 << 20,
-            fold_step_rows: 1000,
-        }
-    }
+/// How far the store is behind the world.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Health {
+    /// The size of the changes that are submitted and not yet on disk, merged by key.
+    pub backlog_bytes: u64,
+    /// The backlog past which there is trouble.
+    pub backlog_limit_bytes: u64,
+    /// How long the oldest of those changes has waited.
+    pub lag: Duration,
+    /// As [`Journal::trouble`] gives it.
+    pub trouble: Option<Arc<str>>,
 }
 
 impl Journal {
@@ -109,11 +97,31 @@ impl Journal {
         Err(Error::Unwritten(self.0.status.fault().as_deref().unwrap_or_default().to_owned()))
     }
 
-    /// Why new actions should be refused now: the store is failing, the backlog is past its bound,
-    /// or the journal has closed. The first two clear by themselves. Cheap enough for every tick.
+    /// Why new actions should be refused now: the store is failing, the backlog is too large or too
+    /// old, or the journal has stopped. All but the last clear by themselves. Cheap enough for
+    /// every tick.
     pub fn trouble(&self) -> Option<Arc<str>> {
-        let Shared { status, backlog, backlog_bytes, overloaded, .. } = &*self.0;
-        status.fault().or_else(|| (backlog.bytes() > *backlog_bytes).then(|| overloaded.clone()))
+        let Shared { status, backlog, limits, overloaded, stalled, .. } = &*self.0;
+        (status.fault())
+            .or_else(|| (backlog.bytes() > limits.backlog_bytes).then(|| overloaded.clone()))
+            .or_else(|| (backlog.lag() > limits.lag).then(|| stalled.clone()))
+    }
+
+    /// How far the store is behind. It never waits for the disk.
+    pub fn health(&self) -> Health {
+        Health {
+            backlog_bytes: self.0.backlog.bytes() as u64,
+            backlog_limit_bytes: self.0.limits.backlog_bytes as u64,
+            lag: self.0.backlog.lag(),
+            trouble: self.trouble(),
+        }
+    }
+
+    /// Waits until the journal has stopped: it was closed, or it gave up, as it does when another
+    /// server has taken over its database. [`trouble`](Self::trouble) then says why.
+    pub async fn stopped(&self) {
+        let mut commits = self.0.commits.clone();
+        while commits.changed().await.is_ok() {}
     }
 
     /// Writes all that was submitted, folds the journal into the save, and stops.
@@ -128,13 +136,12 @@ impl Journal {
             inlet.sender = None;
             inlet.last
         };
-        let mut commits = self.0.commits.clone();
-        while commits.changed().await.is_ok() {}
+        self.stopped().await;
         self.durable(last).await
     }
 
     pub(crate) async fn start(database: Arc<Database>, limits: Limits) -> Result<Self, Error> {
-        let backlog = Arc::new(Backlog::default());
+        let backlog = Arc::new(Backlog::new());
         let (sender, submissions) = mpsc::channel();
         let (announcer, commits) = watch::channel(());
         let fold = Fold::new(database.clone(), limits).await?;
@@ -150,13 +157,18 @@ impl Journal {
             "the store is not keeping up: more than {} MiB of changes wait to be written",
             limits.backlog_bytes >> 20
         );
+        let stalled = format!(
+            "the store is not answering: changes have waited more than {:?} to be written",
+            limits.lag
+        );
         Ok(Self(Arc::new(Shared {
             inlet: Mutex::new(Inlet { last: Ticket(0), sender: Some(sender) }),
             backlog,
             status,
             commits,
-            backlog_bytes: limits.backlog_bytes,
+            limits,
             overloaded: overloaded.into(),
+            stalled: stalled.into(),
         })))
     }
 }
@@ -168,7 +180,7 @@ impl fmt::Debug for Journal {
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Error> {
-    thread::Builder::new().name(name.to_owned()).spawn(work).map(drop).map_err(Error::Thread)
+    thread::Builder::new().name(name.to_owned()).spawn(work).map(drop).map_err(Error::System)
 }
 
 /// A panic on one of the journal's threads must not spread to the tick thread.

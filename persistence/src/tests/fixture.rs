@@ -1,15 +1,26 @@
-//! Stores that earlier releases wrote. Never write one again: add another for a new format.
+//! Stores and backups that earlier releases wrote. Never write one again: add another for a new format.
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use demesne_domains::{EntityId, Input, NewEntity, Op, Vec3, World};
 use tempfile::TempDir;
 
-use super::{BURN_TICKS, DATABASE_FILE, Scene, rules};
-use crate::{Account, Store};
+use super::backups::bytes_of;
+use super::{BURN_TICKS, DATABASE_FILE, Engine, Place, Scene, on_both, rules};
+use crate::{Account, Backup, Export, Format, Store};
+
+on_both!(backups_in_format_1_restore, a_store_in_the_current_format_opens_as_the_fixtures_do);
 
 const FORMAT_1: &[u8] = include_bytes!("../../fixtures/format-1.db");
+const FORMAT_1_BACKUPS: [&[u8]; 2] = [
+    include_bytes!("../../fixtures/format-1.backup"),
+    include_bytes!("../../fixtures/format-1.jsonl"),
+];
+/// What `pg_dump --inserts` made of the same store.
+const FORMAT_1_SQL: &str = include_str!("../../fixtures/format-1.sql");
 
 const WALK_TICKS: u64 = 5;
 
@@ -17,8 +28,27 @@ const WALK_TICKS: u64 = 5;
 async fn a_store_in_format_1_opens() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(DATABASE_FILE), FORMAT_1).unwrap();
-    let store = Store::open(folder.path()).await.unwrap();
+    check_store(Store::open(folder.path()).await.unwrap()).await;
+}
 
+#[tokio::test]
+#[ignore = "needs the PostgreSQL server in DEMESNE_TEST_POSTGRES"]
+async fn a_postgres_store_in_format_1_opens() {
+    let place = Place::new(Engine::Postgres);
+    place.postgres.as_ref().unwrap().run(FORMAT_1_SQL);
+    check_store(place.open().await.unwrap()).await;
+}
+
+async fn backups_in_format_1_restore(engine: Engine) {
+    for bytes in FORMAT_1_BACKUPS {
+        let place = Place::new(engine);
+        let store = place.open().await.unwrap();
+        store.restore(Backup::read(bytes).unwrap(), drop).await.unwrap();
+        check_store(store).await;
+    }
+}
+
+async fn check_store(store: Store) {
     let ada = Account::new("Ada", Some("a hash".to_owned()));
     assert_eq!(store.account("ada").await.unwrap(), Some(ada));
     assert_eq!(store.account("bo").await.unwrap(), Some(Account::new("Bo", None)));
@@ -54,11 +84,10 @@ async fn check_world(store: &Store) {
     }
 }
 
-/// Both the save and the journal get rows of every kind. To make the fixture of a new format, run
-/// this with `DEMESNE_FIXTURE` naming the file to write.
-#[tokio::test]
-async fn a_store_in_the_current_format_opens_as_the_fixtures_do() {
-    let mut scene = Scene::with_things(3).await;
+/// Both the save and the journal get rows of every kind. To make the fixtures of a new format, run
+/// this with `DEMESNE_FIXTURE` naming the files to write, less their extension.
+async fn a_store_in_the_current_format_opens_as_the_fixtures_do(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 3).await;
     scene.create(NewEntity::of("character"));
     scene.create(NewEntity::of("character"));
     scene.append(scene.world.save()).await;
@@ -68,16 +97,33 @@ async fn a_store_in_the_current_format_opens_as_the_fixtures_do() {
     let deletion = scene.admin(Op::delete(scene.things[2]));
     scene.append(deletion).await;
 
-    let Scene { store, folder, .. } = scene;
+    let Scene { store, place, .. } = scene;
     store.create_account("ada", Account::new("Ada", Some("a hash".to_owned()))).await.unwrap();
     store.create_account("bo", Account::new("Bo", None)).await.unwrap();
     store.set_setting("world", "fixture").await.unwrap();
     store.next_epoch().await.unwrap();
     store.close().await;
-    if let Some(fixture) = std::env::var_os("DEMESNE_FIXTURE") {
-        fs::copy(folder.path().join(DATABASE_FILE), fixture).unwrap();
+    if let Some(stem) = std::env::var_os("DEMESNE_FIXTURE") {
+        write_fixtures(&place, Path::new(&stem)).await;
     }
-    check_world(&Store::open(folder.path()).await.unwrap()).await;
+    check_store(place.open().await.unwrap()).await;
+}
+
+async fn write_fixtures(place: &Place, stem: &Path) {
+    if let Some(database) = &place.postgres {
+        let options = ["--inserts", "--no-owner", "--no-privileges", &database.url()];
+        let dump =
+            String::from_utf8(Command::new("pg_dump").args(options).output().unwrap().stdout);
+        let dump = dump.unwrap();
+        let is_sql = |line: &&str| !(line.is_empty() || line.starts_with(['-', '\\']));
+        let sql: String = dump.lines().filter(is_sql).flat_map(|line| [line, "\n"]).collect();
+        return fs::write(stem.with_extension("sql"), sql).unwrap();
+    }
+    fs::copy(place.file(""), stem.with_extension("db")).unwrap();
+    for (format, extension) in [(Format::Binary, "backup"), (Format::JsonLines, "jsonl")] {
+        let (bytes, _) = bytes_of(Export::of(&place.url(), format).unwrap()).await.unwrap();
+        fs::write(stem.with_extension(extension), bytes).unwrap();
+    }
 }
 
 async fn light_and_walk(scene: &mut Scene, lamp: usize, walker: usize) {

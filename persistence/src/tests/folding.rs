@@ -1,11 +1,17 @@
 use demesne_domains::{NewEntity, Op};
 
-use super::{DATABASE_FILE, Limits, Scene};
+use super::{Engine, Limits, Scene, on_both};
 use crate::journal::Fold;
 
-#[tokio::test]
-async fn a_crash_between_any_two_steps_of_folding_loses_nothing() {
-    let mut scene = Scene::with_things(30).await;
+on_both!(
+    a_crash_between_any_two_steps_of_folding_loses_nothing,
+    a_fold_that_was_cut_short_anywhere_can_start_again,
+    rows_are_removed_whether_or_not_the_save_has_them,
+    the_rows_to_load_and_the_space_on_disk_level_off_under_endless_edits,
+);
+
+async fn a_crash_between_any_two_steps_of_folding_loses_nothing(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 30).await;
     scene.append(scene.world.save()).await;
     // Large entries, so that reading and trimming take several steps too.
     for index in 0..12 {
@@ -31,9 +37,8 @@ async fn a_crash_between_any_two_steps_of_folding_loses_nothing() {
     assert_eq!(scene.journal_bytes().await, 0);
 }
 
-#[tokio::test]
-async fn a_fold_that_was_cut_short_anywhere_can_start_again() {
-    let mut scene = Scene::with_things(20).await;
+async fn a_fold_that_was_cut_short_anywhere_can_start_again(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 20).await;
     scene.append(scene.world.save()).await;
     let limits = Limits { fold_step_rows: 4, ..Limits::default() };
     for steps in 1..10 {
@@ -50,9 +55,8 @@ async fn a_fold_that_was_cut_short_anywhere_can_start_again() {
     }
 }
 
-#[tokio::test]
-async fn rows_are_removed_whether_or_not_the_save_has_them() {
-    let mut scene = Scene::with_things(600).await;
+async fn rows_are_removed_whether_or_not_the_save_has_them(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 600).await;
     scene.append(scene.world.save()).await;
     scene.fold_everything().await.unwrap();
 
@@ -65,21 +69,38 @@ async fn rows_are_removed_whether_or_not_the_save_has_them() {
     assert_eq!((reopened.entity_count(), reopened.digest()), (1, scene.world.digest()));
 }
 
-#[tokio::test]
-async fn the_journal_and_the_file_level_off_under_endless_edits() {
+/// A start reads the journal and the save, so its time levels off as they do.
+async fn the_rows_to_load_and_the_space_on_disk_level_off_under_endless_edits(engine: Engine) {
     const FOLD_BYTES: usize = 64 << 10;
-    let mut scene = Scene::with_things(10).await;
+    const ROUNDS: usize = 1000;
+    let mut scene = Scene::with_things(engine, 10).await;
     let limits = Limits { fold_bytes: FOLD_BYTES, ..Limits::default() };
     let journal = scene.store.journal_with(limits).await.unwrap();
     journal.submit(scene.world.save(), false);
-    // Forty times the bound, with no pause between commits for the fold to use.
-    for index in 0..320 {
+    // With no pause between commits for the fold to use.
+    for index in 0..ROUNDS {
         journal.submit(scene.edit(), false);
         journal.durable(journal.submit(scene.inflate(index % 5, 8), true)).await.unwrap();
         assert!(scene.journal_bytes().await < 4 * FOLD_BYTES);
     }
+    let (sender, reports) = std::sync::mpsc::channel();
+    scene.store.load_with_progress(move |progress| sender.send(progress).unwrap()).await.unwrap();
+    let last = reports.into_iter().last().unwrap();
+    assert!(last.done == last.total && (12..100).contains(&last.total), "{last:?}");
+
+    // Neither database shrinks its files, so this is the most that they ever held.
+    let (size, bound) = match engine {
+        Engine::Sqlite => (
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+            8 * FOLD_BYTES,
+        ),
+        // A vacuum runs beside the commits, and so may be some rounds behind them.
+        Engine::Postgres => (
+            "SELECT pg_total_relation_size('journal') + pg_total_relation_size('save')",
+            ROUNDS << 12,
+        ),
+    };
+    let size = scene.store.database.peek(size).await;
+    assert!(size < bound as i64, "{size}");
     assert_eq!(scene.after_a_restart().await.unwrap().digest(), scene.world.digest());
-    // The file never shrinks, so this is the most that it ever held.
-    let file_bytes = scene.folder.path().join(DATABASE_FILE).metadata().unwrap().len();
-    assert!(file_bytes < 8 * FOLD_BYTES as u64, "{file_bytes}");
 }

@@ -1,25 +1,29 @@
-//! Real worlds on real files. The oracle is the digest of the world that was never stored.
+//! Real worlds on real databases. The oracle is the digest of the world that was never stored.
 
+mod backups;
 mod damage;
 mod faults;
 mod fixture;
 mod folding;
+mod place;
+mod postgres;
 mod registry;
 mod reopening;
+mod support;
+mod urls;
 
-use std::fs;
-use std::path::Path;
 use std::time::Duration;
 
 use demesne_domains::{
     ChangeSet, Context, EntityId, Flow, Input, NewEntity, Op, Record, Rules, Ruleset,
     TypeDeclaration, Verb, World,
 };
-use tempfile::TempDir;
 
-use crate::journal::Limits;
-use crate::sqlite::DATABASE_FILE;
-use crate::{Error, Store};
+use place::Place;
+use support::{Engine, ScratchDatabase, on_both};
+
+use crate::url::DATABASE_FILE;
+use crate::{Error, Limits, Store};
 
 /// Ticks from lighting a thing until it goes out.
 const BURN_TICKS: u64 = 40;
@@ -62,15 +66,18 @@ struct Scene {
     things: Vec<EntityId>,
     edits: usize,
     store: Store,
-    folder: TempDir,
+    place: Place,
 }
 
 impl Scene {
-    async fn with_things(count: usize) -> Self {
-        let folder = TempDir::new().unwrap();
-        let store = Store::open(folder.path()).await.unwrap();
+    async fn with_things(engine: Engine, count: usize) -> Self {
+        let place = Place::new(engine);
+        Self::in_store(place.open().await.unwrap(), place, count).await
+    }
+
+    async fn in_store(store: Store, place: Place, count: usize) -> Self {
         let world = World::new(rules(), store.reserve_ids(1 << 24).await.unwrap()).unwrap();
-        let mut scene = Self { world, things: Vec::new(), edits: 0, store, folder };
+        let mut scene = Self { world, things: Vec::new(), edits: 0, store, place };
         for _ in 0..count {
             scene.create(NewEntity::of("thing"));
         }
@@ -136,28 +143,21 @@ impl Scene {
 
     /// The world that a server would find if this process were killed now. Nothing may be writing.
     async fn after_a_crash(&self) -> World {
-        let copy = TempDir::new().unwrap();
-        for name in [DATABASE_FILE.to_owned(), format!("{DATABASE_FILE}-wal")] {
-            fs::copy(self.folder.path().join(&name), copy.path().join(name)).unwrap();
+        match self.place.postgres {
+            // It outlives this process, and shows another connection only what is committed.
+            Some(_) => World::open(rules(), self.store.load().await.unwrap()).unwrap(),
+            None => self.place.copy_of_files().world().await.unwrap(),
         }
-        reopen(copy.path()).await.unwrap()
     }
 
     async fn after_a_restart(&self) -> Result<World, Error> {
         self.store.clone().close().await;
-        reopen(self.folder.path()).await
+        self.place.world().await
     }
 
     async fn stored_digest(&self) -> u64 {
         World::open(rules(), self.store.load().await.unwrap()).unwrap().digest()
     }
-}
-
-async fn reopen(data_dir: &Path) -> Result<World, Error> {
-    let store = Store::open(data_dir).await?;
-    let save = store.load().await;
-    store.close().await;
-    Ok(World::open(rules(), save?).unwrap())
 }
 
 /// Waits for another thread. The deadline only keeps a failing test from hanging.

@@ -3,27 +3,42 @@ use std::fs;
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 
-use crate::{Account, Error, Store};
+use super::{Engine, Place, on_both};
+use crate::{Account, Error, Limits, Store};
 
-async fn new_store() -> (Store, TempDir) {
-    let folder = TempDir::new().unwrap();
-    (Store::open(folder.path()).await.unwrap(), folder)
+on_both!(
+    a_second_open_is_refused_until_the_first_closes,
+    epochs_count_from_one_across_restarts,
+    blocks_of_ids_never_overlap,
+    a_setting_keeps_its_last_value,
+    racing_first_logins_get_one_account,
+    a_cancelled_write_leaves_the_store_usable,
+    every_call_can_be_spawned,
+);
+
+async fn new_store(engine: Engine) -> (Store, Place) {
+    let place = Place::new(engine);
+    (place.open().await.unwrap(), place)
 }
 
-async fn restart(store: Store, folder: &TempDir) -> Store {
+async fn restart(store: Store, place: &Place) -> Store {
     store.close().await;
-    Store::open(folder.path()).await.unwrap()
+    place.open().await.unwrap()
 }
 
-#[tokio::test]
-async fn a_second_open_is_refused_until_the_first_closes() {
-    let (store, folder) = new_store().await;
-    let error = Store::open(folder.path()).await.unwrap_err();
+async fn a_second_open_is_refused_until_the_first_closes(engine: Engine) {
+    let (store, place) = new_store(engine).await;
+    let error = place.open().await.unwrap_err();
     assert!(matches!(error, Error::InUse(_)));
-    assert!(error.to_string().contains(folder.path().to_str().unwrap()));
+    assert!(error.to_string().contains(place.folder.path().to_str().unwrap()));
+
+    let elsewhere = TempDir::new().unwrap();
+    let limits = Limits { lock_patience: std::time::Duration::ZERO, ..Limits::default() };
+    let second = Store::open_with(elsewhere.path(), &place.url(), limits).await;
+    assert!(matches!(second, Err(Error::DatabaseInUse)));
 
     let clone = store.clone();
-    let _second = restart(store, &folder).await;
+    let _second = restart(store, &place).await;
     assert!(matches!(clone.next_epoch().await, Err(Error::Closed)));
     assert!(matches!(clone.load().await, Err(Error::Closed)));
     assert!(matches!(clone.journal().await, Err(Error::Closed)));
@@ -44,23 +59,22 @@ async fn a_new_folder_and_its_files_are_for_their_owner_only() {
 
     let folder = TempDir::new().unwrap();
     let data_dir = folder.path().join("worlds/odd ?name#");
-    let _store = Store::open(&data_dir).await.unwrap();
+    let store = Store::open(&data_dir).await.unwrap();
+    store.next_epoch().await.unwrap();
     let files = fs::read_dir(&data_dir).unwrap().map(|file| file.unwrap().path());
     for path in files.chain([data_dir.clone()]) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }
 
-#[tokio::test]
-async fn epochs_count_from_one_across_restarts() {
-    let (store, folder) = new_store().await;
+async fn epochs_count_from_one_across_restarts(engine: Engine) {
+    let (store, place) = new_store(engine).await;
     assert_eq!(store.next_epoch().await.unwrap(), 1);
-    assert_eq!(restart(store, &folder).await.next_epoch().await.unwrap(), 2);
+    assert_eq!(restart(store, &place).await.next_epoch().await.unwrap(), 2);
 }
 
-#[tokio::test]
-async fn blocks_of_ids_never_overlap() {
-    let (store, folder) = new_store().await;
+async fn blocks_of_ids_never_overlap(engine: Engine) {
+    let (store, place) = new_store(engine).await;
     let mut racers = JoinSet::new();
     for store in vec![store.clone(); 4] {
         racers.spawn(async move { store.reserve_ids(10).await.unwrap() });
@@ -69,7 +83,7 @@ async fn blocks_of_ids_never_overlap() {
     blocks.sort_by_key(|block| block.start);
     assert_eq!(blocks, [1..11, 11..21, 21..31, 31..41]);
 
-    let store = restart(store, &folder).await;
+    let store = restart(store, &place).await;
     for count in [u64::MAX, i64::MAX as u64] {
         assert!(matches!(store.reserve_ids(count).await, Err(Error::Exhausted { .. })));
     }
@@ -77,19 +91,17 @@ async fn blocks_of_ids_never_overlap() {
     assert_eq!(store.reserve_ids(5).await.unwrap(), 41..46);
 }
 
-#[tokio::test]
-async fn a_setting_keeps_its_last_value() {
-    let (store, folder) = new_store().await;
+async fn a_setting_keeps_its_last_value(engine: Engine) {
+    let (store, place) = new_store(engine).await;
     assert_eq!(store.setting("world").await.unwrap(), None);
     store.set_setting("world", "blank").await.unwrap();
     store.set_setting("world", "demo").await.unwrap();
-    let store = restart(store, &folder).await;
+    let store = restart(store, &place).await;
     assert_eq!(store.setting("world").await.unwrap().as_deref(), Some("demo"));
 }
 
-#[tokio::test]
-async fn racing_first_logins_get_one_account() {
-    let (store, folder) = new_store().await;
+async fn racing_first_logins_get_one_account(engine: Engine) {
+    let (store, place) = new_store(engine).await;
     assert_eq!(store.account("ada").await.unwrap(), None);
     let mut racers = JoinSet::new();
     for racer in 0..8 {
@@ -98,16 +110,15 @@ async fn racing_first_logins_get_one_account() {
     }
     let results = racers.join_all().await;
 
-    let stored = restart(store, &folder).await.account("ada").await.unwrap().unwrap();
+    let stored = restart(store, &place).await.account("ada").await.unwrap().unwrap();
     assert_eq!(results.iter().filter(|(_, created)| *created).count(), 1);
     assert!(results.iter().all(|(account, _)| *account == stored));
     assert!(!format!("{stored:?}").contains("hash"));
 }
 
 /// A caller that is cancelled, such as a login whose client hangs up, drops its future anywhere.
-#[tokio::test]
-async fn a_cancelled_write_leaves_the_store_usable() {
-    let (store, _folder) = new_store().await;
+async fn a_cancelled_write_leaves_the_store_usable(engine: Engine) {
+    let (store, _place) = new_store(engine).await;
     for polls in 0..40 {
         tokio::select! {
             biased;
@@ -118,11 +129,10 @@ async fn a_cancelled_write_leaves_the_store_usable() {
     }
 }
 
-#[tokio::test]
-async fn every_call_can_be_spawned() {
-    let folder = TempDir::new().unwrap();
+async fn every_call_can_be_spawned(engine: Engine) {
+    let place = Place::new(engine);
     let server = async move {
-        let store = Store::open(folder.path()).await?;
+        let store = Store::open_at(place.folder.path(), &place.url()).await?;
         store.load().await?;
         store.set_setting("a", "b").await?;
         store.setting("a").await?;

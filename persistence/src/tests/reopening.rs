@@ -2,17 +2,29 @@ use std::time::Duration;
 
 use demesne_domains::{ChangeSet, Input, NewEntity, Op, Vec3};
 
-use super::{BURN_TICKS, Limits, Scene, eventually};
+use super::{BURN_TICKS, Engine, Limits, Scene, eventually, on_both};
 use crate::Error;
 
-#[tokio::test]
-async fn a_new_store_is_empty() {
-    assert!(Scene::with_things(0).await.store.load().await.unwrap().is_empty());
+on_both!(
+    a_new_store_is_empty,
+    what_is_acknowledged_survives_a_crash,
+    closing_writes_and_folds_all_that_was_submitted,
+    the_clock_and_delayed_ops_carry_on,
+    motion_is_written_though_nobody_waits_for_it,
+    only_unawaited_motion_waits_for_company,
+    a_thread_with_no_runtime_can_submit,
+    an_empty_change_set_is_durable_and_leaves_a_new_store_new,
+    a_closed_journal_acknowledges_nothing_more,
+    a_store_that_is_dropped_writes_the_rest_and_frees_its_folder,
+    a_first_change_set_of_many_journal_entries_is_stored,
+);
+
+async fn a_new_store_is_empty(engine: Engine) {
+    assert!(Scene::with_things(engine, 0).await.store.load().await.unwrap().is_empty());
 }
 
-#[tokio::test]
-async fn what_is_acknowledged_survives_a_crash() {
-    let mut scene = Scene::with_things(20).await;
+async fn what_is_acknowledged_survives_a_crash(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 20).await;
     let journal = scene.store.journal().await.unwrap();
     journal.submit(scene.world.save(), false);
     for _ in 0..5 {
@@ -24,9 +36,8 @@ async fn what_is_acknowledged_survives_a_crash() {
     assert_eq!(journal.trouble(), None);
 }
 
-#[tokio::test]
-async fn closing_writes_and_folds_all_that_was_submitted() {
-    let mut scene = Scene::with_things(20).await;
+async fn closing_writes_and_folds_all_that_was_submitted(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 20).await;
     let journal = scene.store.journal().await.unwrap();
     journal.submit(scene.world.save(), false);
     for _ in 0..100 {
@@ -37,9 +48,8 @@ async fn closing_writes_and_folds_all_that_was_submitted() {
     assert_eq!(scene.after_a_restart().await.unwrap().digest(), scene.world.digest());
 }
 
-#[tokio::test]
-async fn the_clock_and_delayed_ops_carry_on() {
-    let mut scene = Scene::with_things(1).await;
+async fn the_clock_and_delayed_ops_carry_on(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 1).await;
     let lamp = scene.things[0];
     let journal = scene.store.journal().await.unwrap();
     journal.submit(scene.world.save(), false);
@@ -59,9 +69,8 @@ async fn the_clock_and_delayed_ops_carry_on() {
     assert_eq!(reopened.entity(lamp).unwrap().prop("lit"), Some(&false.into()));
 }
 
-#[tokio::test]
-async fn motion_is_written_though_nobody_waits_for_it() {
-    let mut scene = Scene::with_things(0).await;
+async fn motion_is_written_though_nobody_waits_for_it(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 0).await;
     scene.create(NewEntity::of("character"));
     let journal = scene.store.journal().await.unwrap();
     journal.durable(journal.submit(scene.world.save(), true)).await.unwrap();
@@ -77,9 +86,8 @@ async fn motion_is_written_though_nobody_waits_for_it() {
     assert_eq!(scene.after_a_crash().await.digest(), scene.world.digest());
 }
 
-#[tokio::test]
-async fn only_unawaited_motion_waits_for_company() {
-    let mut scene = Scene::with_things(5).await;
+async fn only_unawaited_motion_waits_for_company(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 5).await;
     let limits = Limits { motion_delay: Duration::from_secs(3600), ..Limits::default() };
     let journal = scene.store.journal_with(limits).await.unwrap();
     let first = journal.submit(scene.world.save(), false);
@@ -93,9 +101,8 @@ async fn only_unawaited_motion_waits_for_company() {
     assert_eq!(scene.store.database.measure_journal().await.unwrap().0.head, 2);
 }
 
-#[tokio::test]
-async fn a_thread_with_no_runtime_can_submit() {
-    let scene = Scene::with_things(5).await;
+async fn a_thread_with_no_runtime_can_submit(engine: Engine) {
+    let scene = Scene::with_things(engine, 5).await;
     let (journal, changes) = (scene.store.journal().await.unwrap(), scene.world.save());
     let submitter = journal.clone();
     let ticket = std::thread::spawn(move || submitter.submit(changes, true)).join().unwrap();
@@ -103,17 +110,15 @@ async fn a_thread_with_no_runtime_can_submit() {
     assert_eq!(scene.stored_digest().await, scene.world.digest());
 }
 
-#[tokio::test]
-async fn an_empty_change_set_is_durable_and_leaves_a_new_store_new() {
-    let scene = Scene::with_things(0).await;
+async fn an_empty_change_set_is_durable_and_leaves_a_new_store_new(engine: Engine) {
+    let scene = Scene::with_things(engine, 0).await;
     let journal = scene.store.journal().await.unwrap();
     journal.durable(journal.submit(ChangeSet::default(), true)).await.unwrap();
     assert!(scene.store.load().await.unwrap().is_empty());
 }
 
-#[tokio::test]
-async fn a_closed_journal_acknowledges_nothing_more() {
-    let mut scene = Scene::with_things(5).await;
+async fn a_closed_journal_acknowledges_nothing_more(engine: Engine) {
+    let mut scene = Scene::with_things(engine, 5).await;
     let journal = scene.store.journal().await.unwrap();
     let early = journal.submit(scene.world.save(), false);
     journal.close().await.unwrap();
@@ -126,24 +131,23 @@ async fn a_closed_journal_acknowledges_nothing_more() {
     assert!(matches!(scene.store.journal().await, Err(Error::JournalStarted)));
 }
 
-#[tokio::test]
-async fn a_store_that_is_dropped_writes_the_rest_and_frees_its_folder() {
-    let Scene { world, store, folder, .. } = Scene::with_things(5).await;
+async fn a_store_that_is_dropped_writes_the_rest_and_frees_its_folder(engine: Engine) {
+    let Scene { world, store, place, .. } = Scene::with_things(engine, 5).await;
     store.journal().await.unwrap().submit(world.save(), false);
     drop(store);
-    eventually(async || match super::reopen(folder.path()).await {
-        Err(Error::InUse(_)) => false,
+    eventually(async || match place.world().await {
+        Err(Error::InUse(_) | Error::DatabaseInUse) => false,
         reopened => reopened.unwrap().digest() == world.digest(),
     })
     .await;
 }
 
-#[tokio::test]
-#[ignore = "takes a minute in a debug build"]
-async fn a_first_change_set_of_many_journal_entries_is_stored() {
-    let scene = Scene::with_things(300_000).await;
-    let journal = scene.store.journal().await.unwrap();
+async fn a_first_change_set_of_many_journal_entries_is_stored(engine: Engine) {
+    let scene = Scene::with_things(engine, 30_000).await;
+    let limits = Limits { fold_bytes: 256 << 10, ..Limits::default() };
+    let journal = scene.store.journal_with(limits).await.unwrap();
     journal.durable(journal.submit(scene.world.save(), true)).await.unwrap();
+    assert!(scene.store.database.measure_journal().await.unwrap().0.head > 1);
     // The fold is under way meanwhile.
     assert_eq!(scene.stored_digest().await, scene.world.digest());
     assert_eq!(scene.after_a_restart().await.unwrap().digest(), scene.world.digest());
