@@ -8,6 +8,7 @@ use demesne_client_lib::{
 };
 use tokio::task::JoinSet;
 
+use crate::backup;
 use crate::cli::{Command, Query};
 
 /// A call may wait for a tick, so a long list is looked up this many at a time.
@@ -26,6 +27,7 @@ pub(crate) enum Answer {
     Ground(Ground),
     Ray(Option<RayHit>),
     Nearest(Option<Nearest>),
+    Backup { tick: u64 },
 }
 
 pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error> {
@@ -66,6 +68,7 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error
         Command::Pause => Answer::Status(admin.pause().await?),
         Command::Resume => Answer::Status(admin.resume().await?),
         Command::Step { ticks } => Answer::Status(admin.step(ticks.into()).await?),
+        Command::Backup { file } => Answer::Backup { tick: backup::take(admin, &file).await? },
     })
 }
 

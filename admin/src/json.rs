@@ -17,6 +17,7 @@ pub(crate) fn render(answer: &Answer) -> Json {
         Answer::Entity(one) => entity(one),
         Answer::Entities(all) => all.iter().map(entity).collect(),
         Answer::Ids(ids) => ids.iter().copied().map(id).collect(),
+        Answer::Backup { tick } => json!({ "tick": tick }),
         Answer::Deleted(deleted) => json!({ "deleted": id(*deleted) }),
         Answer::Why(why) => json!({
             "visible": why.visible,
@@ -53,6 +54,12 @@ fn status(status: &WorldStatus) -> Json {
         "overruns": status.overruns,
         "digest": status.digest.map(|digest| format!("{digest:016x}")),
         "tick_ms": { "p50": status.tick_ms_p50, "p99": status.tick_ms_p99 },
+        "store": {
+            "backlog_bytes": status.store.backlog_bytes,
+            "backlog_limit_bytes": status.store.backlog_limit_bytes,
+            "lag_ms": status.store.lag_ms,
+            "trouble": status.store.trouble,
+        },
     })
 }
 

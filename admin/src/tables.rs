@@ -17,6 +17,7 @@ pub(crate) fn render(answer: &Answer) -> String {
         Answer::Entity(one) => entity(one),
         Answer::Entities(all) => entities(all),
         Answer::Ids(ids) => table(ids.iter().map(|id| [id.to_string()])),
+        Answer::Backup { tick } => format!("Backed up tick {tick}."),
         Answer::Deleted(id) => format!("Deleted entity {id}."),
         Answer::Why(explanation) => why(explanation),
         Answer::Ground(triangle) => ground(triangle),
@@ -32,6 +33,7 @@ pub(crate) fn render(answer: &Answer) -> String {
 
 fn status(status: &WorldStatus) -> String {
     let (p50, p99) = (status.tick_ms_p50, status.tick_ms_p99);
+    let backlog = indicatif::BinaryBytes(status.store.backlog_bytes);
     let digest = status.digest.map(|digest| ("digest", format!("{digest:016x}")));
     let rows = [
         ("world", status.world.clone()),
@@ -43,8 +45,14 @@ fn status(status: &WorldStatus) -> String {
         ("entities", status.entities.to_string()),
         ("root", status.root.to_string()),
         ("clients", status.clients.to_string()),
+        ("unwritten", format!("{backlog}, at most {:.0} ms old", status.store.lag_ms)),
     ];
-    fields(rows.into_iter().chain(digest))
+    let table = fields(rows.into_iter().chain(digest));
+    // A cell would cut off the remedy.
+    match &status.store.trouble {
+        Some(trouble) => format!("{table}\n\nChanges are refused: {}", text::message(trouble)),
+        None => table,
+    }
 }
 
 fn entity(entity: &Description) -> String {

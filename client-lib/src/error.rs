@@ -107,6 +107,14 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A backup cannot be written. What was at that path is as it was.
+    #[error("cannot write {}: {cause}; the backup was not taken", path.display())]
+    CannotWrite {
+        /// The file.
+        path: PathBuf,
+        /// What stands in the way.
+        cause: String,
+    },
 }
 
 impl Error {

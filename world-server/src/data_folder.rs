@@ -1,19 +1,38 @@
-//! The two files by which other programs find and administer a running server.
+//! The files by which other programs find and administer a running server, and its database.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::{DatabaseUrl, Error};
 
 const ADDRESS_FILE: &str = "server.json";
 const TOKEN_FILE: &str = "admin.token";
+const DATABASE_FILE: &str = "database.url";
 const SHORTEST_TOKEN: usize = 16;
 
-/// A data folder whose store this process has locked.
+/// Only the process that has locked it may write to it.
 pub(crate) struct DataFolder(pub(crate) PathBuf);
 
 impl DataFolder {
+    /// The one that is `named`, or else the folder's own. A forgotten `--database` must not start a
+    /// second world.
+    pub(crate) fn database(&self, named: Option<&DatabaseUrl>) -> Result<DatabaseUrl, Error> {
+        match (named, fs::read_to_string(self.0.join(DATABASE_FILE))) {
+            (Some(named), _) => Ok(named.clone()),
+            (None, Ok(last)) => Err(Error::DatabaseElsewhere(last.trim().to_owned())),
+            (None, Err(_)) => Ok(DatabaseUrl::in_folder(&self.0)),
+        }
+    }
+
+    /// The note has no password, so it only reminds.
+    pub(crate) fn note_database(&self, database: &DatabaseUrl) -> Result<(), Error> {
+        if database.to_string() == DatabaseUrl::in_folder(&self.0).to_string() {
+            return remove(&self.0.join(DATABASE_FILE));
+        }
+        self.replace(DATABASE_FILE, &database.to_string())
+    }
+
     /// The token of earlier starts, so that scripts keep working across a restart; else a new one.
     pub(crate) fn admin_token(&self) -> Result<String, Error> {
         let path = self.0.join(TOKEN_FILE);

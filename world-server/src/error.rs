@@ -26,8 +26,22 @@ pub enum Error {
     #[error(transparent)]
     Store(#[from] demesne_persistence::Error),
     /// The save does not hold a world.
-    #[error("{0}; restore the data folder from a backup")]
+    #[error("{0}; keep a copy of the store, and restore a backup")]
     Save(#[from] demesne_domains::LoadError),
+    /// The file to restore is no sound backup. No store was touched.
+    #[error("cannot restore {}: {source}", path.display())]
+    Restore {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: demesne_persistence::BackupError,
+    },
+    /// No database was named, and the data folder's world is in one elsewhere.
+    #[error(
+        "this data folder was last served from {0}; name that with --database or DEMESNE_DATABASE, \
+         or delete database.url in it to use its own world.db"
+    )]
+    DatabaseElsewhere(String),
     /// The address is taken, or is not this machine's.
     #[error("cannot listen on {address}: {source}; choose another address with --listen")]
     Listen {

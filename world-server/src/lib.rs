@@ -7,13 +7,16 @@ pub mod folder;
 mod harness;
 mod limits;
 mod opening;
+mod progress;
 mod replication;
+mod restoring;
 mod server;
 mod services;
 mod simulator;
 mod wire;
 mod zone;
 
+pub use demesne_persistence::DatabaseUrl;
 pub use error::Error;
 pub use harness::Harness;
 pub use server::{Options, Server};

@@ -47,3 +47,7 @@ pub(crate) const UNREAD_BYTES_FOR_TERRAIN: usize = 128 * 1024;
 pub(crate) const UNRECORDED_BYTES: usize = 256 * 1024 * 1024;
 /// Threads that share a step, unless more are asked for.
 pub(crate) const DEFAULT_THREADS: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+/// Backups that are taken at once.
+pub(crate) const BACKUPS: usize = 2;
+/// How long a backup waits for its caller to read the next piece. Its snapshot keeps old rows.
+pub(crate) const BACKUP_UNREAD: Duration = Duration::from_secs(60);

@@ -7,6 +7,7 @@ use demesne_persistence::{Journal, Store};
 
 use crate::Error;
 use crate::folder::LoadedWorld;
+use crate::progress::Bar;
 use crate::zone::ID_BLOCK;
 
 /// Returns the world with nobody in it, once the store has it as it is.
@@ -14,7 +15,8 @@ pub(crate) async fn open_world(
     store: &Store,
     loaded: LoadedWorld,
 ) -> Result<(World, Journal), Error> {
-    let save = store.load().await?;
+    let bar = Bar::new("Loading the world");
+    let save = store.load_with_progress(bar.reporter()).await?;
     let (world, changes) = if save.is_empty() {
         let ids = store.reserve_ids(ID_BLOCK + count(&loaded.entities)).await?;
         let mut world = World::new(loaded.rules, ids)?;
@@ -27,7 +29,9 @@ pub(crate) async fn open_world(
         let changes = world.save();
         (world, changes)
     } else {
+        bar.rename("Placing its entities");
         let mut world = World::open(loaded.rules, save)?;
+        drop(bar);
         let output = world.apply([Input::Ids(store.reserve_ids(ID_BLOCK).await?), Input::LeaveAll]);
         output.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         warn_of_inert(&world);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use demesne_domains::RulesBuilder;
-use demesne_persistence::{Journal, Store};
+use demesne_persistence::{Backup, Journal, Store};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tonic::transport::server::TcpIncoming;
@@ -17,7 +17,7 @@ use crate::data_folder::DataFolder;
 use crate::folder::{self, LoadedWorld, Source};
 use crate::opening::open_world;
 use crate::zone::{self, Engine, Identity, Recording, ZoneHandle};
-use crate::{Error, limits, services};
+use crate::{DatabaseUrl, Error, limits, restoring, services};
 
 /// The store's setting that remembers which world its data was last served with.
 const WORLD_SETTING: &str = "world";
@@ -32,8 +32,12 @@ const FAREWELL: Duration = Duration::from_secs(1);
 pub struct Options {
     /// The world. `None` is the one that the data was last served with, or `demo` for new data.
     pub world: Option<Source>,
-    /// The folder of the store, `server.json` and `admin.token`.
+    /// The folder of `server.json` and `admin.token`, and of the store unless that is elsewhere.
     pub data: PathBuf,
+    /// The store's database. `None` is SQLite, in the data folder.
+    pub database: Option<DatabaseUrl>,
+    /// A backup to fill the store from, which must then be empty.
+    pub restore: Option<PathBuf>,
     /// The address to listen on. Port 0 picks a free port.
     pub listen: SocketAddr,
     /// Whether time stands still at first.
@@ -50,6 +54,8 @@ impl Default for Options {
         Self {
             world: None,
             data: "data".into(),
+            database: None,
+            restore: None,
             listen,
             paused: false,
             record: None,
@@ -75,8 +81,14 @@ pub struct Server {
 impl Server {
     /// Opens the world under the rulesets in `kits`, and returns once it accepts calls.
     pub async fn start(options: Options, kits: RulesBuilder) -> Result<Self, Error> {
-        let (source, loaded, store) = open_sources(&options, kits).await?;
-        let data = DataFolder(options.data);
+        let data = DataFolder(options.data.clone());
+        let database = data.database(options.database.as_ref())?;
+        let backup = match &options.restore {
+            Some(path) => Some(restoring::read(path).await?),
+            None => None,
+        };
+        let (source, loaded, store) =
+            open_sources(&options, &database, backup.as_ref(), kits).await?;
         data.withdraw()?;
         let admin_token = data.admin_token()?;
         let refused = |source| Error::Listen { address: options.listen, source };
@@ -89,10 +101,14 @@ impl Server {
             );
         }
 
+        if let Some(backup) = backup {
+            restoring::write(backup, &store).await?;
+        }
         let world_name = loaded.name.clone();
         let (mut world, journal) = open_world(&store, loaded).await?;
         remember_world(&store, &source).await?;
-        tracing::info!(world = ?world_name, tick = world.tick(), entities = world.entity_count(), "opened");
+        data.note_database(&database)?;
+        tracing::info!(world = ?world_name, tick = world.tick(), entities = world.entity_count(), %database, "opened");
         let identity =
             Identity { world_name: world_name.clone(), epoch: store.next_epoch().await? };
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
@@ -107,7 +123,8 @@ impl Server {
             zone::spawn(engine, options.paused, store.clone()).map_err(Error::System)?;
         let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
 
-        let (routes, health) = services::routes(&zone, &store, &admin_token, on_loopback).await;
+        let (routes, health) =
+            services::routes(&zone, &store, &journal, &admin_token, on_loopback).await;
         let (stop_listening, stopped) = oneshot::channel();
         let serving = tonic::transport::Server::builder()
             .http2_keepalive_interval(Some(KEEPALIVE))
@@ -155,10 +172,11 @@ impl Server {
     }
 
     /// Serves until `signal` is ready, then [stops](Self::stop). It stops early, with an error, if
-    /// the world does.
+    /// the world does, or if the store can never be written again.
     pub async fn serve_until(mut self, signal: impl Future<Output = ()>) -> Result<(), Error> {
         let ended_early = tokio::select! {
             () = signal => None,
+            () = self.journal.stopped() => None,
             ended = &mut self.ticking => Some(ended),
         };
         tracing::info!("stopping");
@@ -186,6 +204,8 @@ impl Server {
 
 async fn open_sources(
     options: &Options,
+    database: &DatabaseUrl,
+    backup: Option<&Backup>,
     kits: RulesBuilder,
 ) -> Result<(Source, LoadedWorld, Store), Error> {
     let load = |source: &Source| {
@@ -196,15 +216,23 @@ async fn open_sources(
         }
         Ok::<_, Error>(loaded)
     };
-    if let Some(source) = &options.world {
-        // The world comes first, so that a mistake in it leaves no data folder behind.
-        let loaded = load(source)?;
-        return Ok((source.clone(), loaded, Store::open(&options.data).await?));
-    }
-    let store = Store::open(&options.data).await?;
-    let last = store.setting(WORLD_SETTING).await?.unwrap_or_else(|| "bundled:demo".to_owned());
-    let source = Source::parse(&last).map_err(|_| Error::WorldGone(last))?;
-    Ok((source.clone(), load(&source)?, store))
+    let last_served = |last: Option<&str>| {
+        let last = last.unwrap_or("bundled:demo");
+        Source::parse(last).map_err(|_| Error::WorldGone(last.to_owned()))
+    };
+    let open = Store::open_at(&options.data, database);
+    let source = match (&options.world, backup) {
+        (Some(source), _) => source.clone(),
+        (None, Some(backup)) => last_served(backup.setting(WORLD_SETTING))?,
+        (None, None) => {
+            let store = open.await?;
+            let source = last_served(store.setting(WORLD_SETTING).await?.as_deref())?;
+            return Ok((source.clone(), load(&source)?, store));
+        }
+    };
+    // The world comes first, so that a mistake in it leaves no data folder behind.
+    let loaded = load(&source)?;
+    Ok((source, loaded, open.await?))
 }
 
 async fn remember_world(store: &Store, source: &Source) -> Result<(), Error> {

@@ -203,6 +203,14 @@ pub(crate) enum Command {
         #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
         ticks: u32,
     },
+    /// Copy the running world and its accounts into a file, for `world-server run --restore`
+    #[command(after_help = "Examples:
+  world-admin backup monday.backup
+  world-admin backup monday.jsonl")]
+    Backup {
+        /// The file to write or replace; one named *.jsonl gets readable JSON Lines
+        file: PathBuf,
+    },
 }
 
 /// How to find the server.

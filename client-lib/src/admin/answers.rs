@@ -31,6 +31,22 @@ pub struct WorldStatus {
     pub tick_ms_p50: f64,
     /// The 99th percentile of the time that recent ticks took.
     pub tick_ms_p99: f64,
+    /// How far its database is behind it.
+    pub store: StoreStatus,
+}
+
+/// How far a database is behind its world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StoreStatus {
+    /// The size of the changes that are not on disk yet.
+    pub backlog_bytes: u64,
+    /// The backlog past which changes are refused.
+    pub backlog_limit_bytes: u64,
+    /// How long the oldest of those changes has waited.
+    pub lag_ms: f64,
+    /// Why changes are being refused, if they are.
+    pub trouble: Option<String>,
 }
 
 /// Why an observer does or does not see a target.
@@ -79,6 +95,8 @@ pub struct Ground {
 
 impl From<v1::WorldStatus> for WorldStatus {
     fn from(status: v1::WorldStatus) -> Self {
+        let v1::StoreStatus { backlog_bytes, backlog_limit_bytes, lag_ms, trouble } =
+            status.store.unwrap_or_default();
         Self {
             world: status.world,
             root: EntityId(status.root),
@@ -91,6 +109,7 @@ impl From<v1::WorldStatus> for WorldStatus {
             digest: status.digest,
             tick_ms_p50: status.tick_ms_p50,
             tick_ms_p99: status.tick_ms_p99,
+            store: StoreStatus { backlog_bytes, backlog_limit_bytes, lag_ms, trouble },
         }
     }
 }

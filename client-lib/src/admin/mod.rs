@@ -13,6 +13,7 @@
 //! ```
 
 mod answers;
+mod backup;
 mod files;
 mod queries;
 mod requests;
@@ -24,7 +25,8 @@ use std::path::Path;
 use demesne_protocol::v1::{self, admin_service_client::AdminServiceClient};
 
 pub use self::{
-    answers::{Explanation, Ground, SightStep, WorldStatus},
+    answers::{Explanation, Ground, SightStep, StoreStatus, WorldStatus},
+    backup::{BackupFormat, BackupProgress},
     queries::{Nearest, Ray, RayHit},
     requests::{Destination, Filter, NewEntity},
 };

@@ -114,3 +114,18 @@ async fn a_refusal_keeps_its_code_and_message() {
     let refusal = Error::Refused { code: Code::NotFound, message: "there is no entity 4".into() };
     assert_eq!(admin().await.delete(AXE).await, Err(refusal));
 }
+
+#[tokio::test]
+async fn a_backup_replaces_its_file_only_once_it_is_whole() {
+    let (admin, folder) = (admin().await, TempDir::new().unwrap());
+    let file = folder.path().join("world.backup");
+    fs::write(&file, "older").unwrap();
+    let cut = admin.backup(&file, BackupFormat::JsonLines, drop).await;
+    assert!(matches!(cut, Err(Error::Disconnected { .. })));
+    assert_eq!(fs::read_to_string(&file).unwrap(), "older");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+
+    let mut done = Vec::new();
+    assert_eq!(admin.backup(&file, BackupFormat::Binary, |it| done.push(it.done)).await, Ok(9));
+    assert_eq!((fs::read_to_string(&file).unwrap().as_str(), &done[..]), ("backup", &[1, 2][..]));
+}

@@ -9,6 +9,18 @@ pub(super) struct MockAdmin;
 
 #[tonic::async_trait]
 impl AdminService for MockAdmin {
+    type BackupStream = tokio_stream::Iter<std::vec::IntoIter<Result<v1::BackupPiece, Status>>>;
+
+    /// Two pieces. The readable form ends without its second.
+    async fn backup(&self, request: Request<v1::BackupRequest>) -> Answer<Self::BackupStream> {
+        let piece = |data: &str, done, tick| {
+            Ok(v1::BackupPiece { data: data.into(), done, total: 2, tick })
+        };
+        let mut pieces = vec![piece("back", 1, None), piece("up", 2, Some(9))];
+        pieces.truncate(if request.get_ref().readable { 1 } else { 2 });
+        Ok(Response::new(tokio_stream::iter(pieces)))
+    }
+
     async fn status(&self, _: Request<v1::StatusRequest>) -> Answer<v1::WorldStatus> {
         Ok(Response::new(v1::WorldStatus { world: "mock".into(), root: 1, ..Default::default() }))
     }

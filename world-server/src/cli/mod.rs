@@ -1,10 +1,12 @@
 //! The command line of `world-server`, for a game that builds its own server with its own rulesets.
 
 mod author;
+mod export;
 mod import;
 mod outcome;
 mod replay;
 mod run;
+mod store;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -37,6 +39,7 @@ enum Command {
     #[command(subcommand)]
     Import(import::Format),
     Replay(replay::ReplayArgs),
+    Export(export::ExportArgs),
 }
 
 /// Runs the command that this process's arguments ask for. `kits` gives the rulesets, domains and
@@ -49,6 +52,7 @@ pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
         Command::Check(args) => author::run_check(args, kits),
         Command::Import(format) => import::run(format, kits),
         Command::Replay(args) => replay::run(args, kits()),
+        Command::Export(args) => export::run(args),
     }
 }
 

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use demesne_domains::RulesBuilder;
 use tracing_subscriber::EnvFilter;
 
+use super::store::StoreArgs;
 use crate::folder::Source;
 use crate::{Error, Options, Server};
 
@@ -17,6 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   world-server run --world blank --data scratch --paused
   world-server run --world my-world --data my-data --listen 127.0.0.1:0 --json
+  world-server run --database postgres://demesne@localhost/island
+  world-server run --data new-data --restore monday.backup
 
 RUST_LOG sets how much is logged, as in RUST_LOG=demesne_server=trace for every event.";
 
@@ -28,9 +31,11 @@ pub(super) struct RunArgs {
     /// demo]
     #[arg(long, value_name = "NAME|DIR")]
     world: Option<OsString>,
-    /// The folder that the world is saved in
-    #[arg(long, value_name = "DIR", default_value = "./data")]
-    data: PathBuf,
+    #[command(flatten)]
+    store: StoreArgs,
+    /// First fill the store, which must be empty, from a backup or from JSON Lines
+    #[arg(long, value_name = "FILE")]
+    restore: Option<PathBuf>,
     /// The address to listen on; port 0 picks a free port
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:6767", value_parser = socket_address)]
     listen: SocketAddr,
@@ -51,12 +56,19 @@ pub(super) struct RunArgs {
 
 pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "info,sqlx=error".into());
+    // sqlx warns of a malformed line in ~/.pgpass by quoting it, password and all.
+    let filter = filter.add_directive("sqlx_postgres::options=error".parse().expect("it is sound"));
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
     // A game's own binary may have installed a logger already.
     _ = logger.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).try_init();
 
-    let runtime = tokio::runtime::Runtime::new().map_err(Error::System);
-    match runtime.and_then(|runtime| runtime.block_on(serve(args, kits))) {
+    let served = tokio::runtime::Runtime::new().map_err(Error::System).and_then(|runtime| {
+        let served = runtime.block_on(serve(args, kits));
+        // A load or a restore that Ctrl-C has interrupted is not waited for.
+        runtime.shutdown_background();
+        served
+    });
+    match served {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Folder(problems)) => {
             problems.print();
@@ -70,10 +82,13 @@ pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
 }
 
 async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
-    let RunArgs { world, data, listen, paused, record, threads, json } = args;
+    let RunArgs { world, store, restore, listen, paused, record, threads, json } = args;
+    let (database, data) = (store.database()?, store.data);
+    let saved_in = database.as_ref().map_or(data.display().to_string(), ToString::to_string);
     let world = world.map(Source::parse).transpose()?;
     let mut signal = std::pin::pin!(stop_signal().map_err(Error::System)?);
-    let options = Options { world, data: data.clone(), listen, paused, record, threads };
+    let options =
+        Options { world, data: data.clone(), database, restore, listen, paused, record, threads };
     let server = tokio::select! {
         server = Server::start(options, kits) => server?,
         // The store takes a stop at any moment, so there is nothing to finish.
@@ -84,14 +99,14 @@ async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
         serde_json::json!({ "address": address, "world": world, "data": data.to_string_lossy() })
             .to_string()
     } else {
-        greeting(&server, &data, paused)
+        greeting(&server, &data, &saved_in, paused)
     };
     // The server is of use even if nobody reads its output.
     _ = writeln!(io::stdout(), "{greeting}");
     server.serve_until(signal).await
 }
 
-fn greeting(server: &Server, data: &Path, paused: bool) -> String {
+fn greeting(server: &Server, data: &Path, saved_in: &str, paused: bool) -> String {
     let (name, address) = (server.world_name(), server.address());
     let from_cargo =
         std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
@@ -106,8 +121,7 @@ fn greeting(server: &Server, data: &Path, paused: bool) -> String {
     next.extend(paused.then(|| format!("{admin} resume")));
     next.extend(from_cargo.then(|| format!("{cargo} --example first_client -- {address}")));
     format!(
-        "Serving {name:?} at {address}, saved in {}. Ctrl-C stops it.\n\nIn another terminal, try:\n  {}\n",
-        data.display(),
+        "Serving {name:?} at {address}, saved in {saved_in}. Ctrl-C stops it.\n\nIn another terminal, try:\n  {}\n",
         next.join("\n  ")
     )
 }
@@ -121,6 +135,9 @@ fn shell_word(text: &str) -> String {
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
+    // Past `ulimit -f`, a write then fails as on a full disk, and does not kill the server.
+    const SIGXFSZ: i32 = 25;
+    drop(signal(SignalKind::from_raw(SIGXFSZ))?);
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {

@@ -4,9 +4,11 @@ use demesne_domains::{
     Clearance, Code, Destination, Entity, EntityId, Error, Input, NewEntity, Op, SightStep,
     Snapshot, World,
 };
+use demesne_persistence::{Journal, Store};
 use demesne_protocol::v1::{self, admin_service_server::AdminService};
 use tonic::{Request, Response, Status};
 
+use super::backups::{Backups, Pieces};
 use super::queries;
 use crate::zone::{Control, ZoneHandle};
 use crate::{limits, wire};
@@ -15,11 +17,13 @@ type Answer<T> = Result<Response<T>, Status>;
 
 pub(super) struct Admin {
     zone: ZoneHandle,
+    journal: Journal,
+    backups: Backups,
 }
 
 impl Admin {
-    pub(super) fn new(zone: ZoneHandle) -> Self {
-        Self { zone }
+    pub(super) fn new(zone: ZoneHandle, store: Store, journal: Journal) -> Self {
+        Self { zone, backups: Backups::new(store, journal.clone()), journal }
     }
 
     /// Returns the entity as the op left it.
@@ -46,12 +50,22 @@ impl Admin {
     }
 
     async fn control(&self, control: Control) -> Answer<v1::WorldStatus> {
-        self.zone.control(control).await.map(Response::new)
+        let mut status = self.zone.control(control).await?;
+        let health = self.journal.health();
+        status.store = Some(v1::StoreStatus {
+            backlog_bytes: health.backlog_bytes,
+            backlog_limit_bytes: health.backlog_limit_bytes,
+            lag_ms: health.lag.as_secs_f64() * 1000.0,
+            trouble: health.trouble.as_deref().map(str::to_owned),
+        });
+        Ok(Response::new(status))
     }
 }
 
 #[tonic::async_trait]
 impl AdminService for Admin {
+    type BackupStream = Pieces;
+
     async fn status(&self, _: Request<v1::StatusRequest>) -> Answer<v1::WorldStatus> {
         self.control(Control::Status).await
     }
@@ -209,6 +223,10 @@ impl AdminService for Admin {
             )));
         }
         self.control(Control::Step(ticks)).await
+    }
+
+    async fn backup(&self, request: Request<v1::BackupRequest>) -> Answer<Pieces> {
+        self.backups.start(request.get_ref().readable).await.map(Response::new)
     }
 }
 

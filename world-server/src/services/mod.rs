@@ -2,12 +2,13 @@
 
 mod accounts;
 mod admin;
+mod backups;
 mod intents;
 mod play;
 mod queries;
 mod sessions;
 
-use demesne_persistence::Store;
+use demesne_persistence::{Journal, Store};
 use demesne_protocol::FILE_DESCRIPTOR_SET;
 use demesne_protocol::v1::admin_service_server::{self, AdminServiceServer};
 use demesne_protocol::v1::play_service_server::{self, PlayServiceServer};
@@ -29,14 +30,16 @@ const HEALTH_NAMES: [&str; 3] =
 pub(crate) async fn routes(
     zone: &ZoneHandle,
     store: &Store,
+    journal: &Journal,
     admin_token: &str,
     allow_guests: bool,
 ) -> (Routes, HealthReporter) {
     let accounts = accounts::Accounts::new(store.clone(), allow_guests);
     let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts))
         .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
-    let admin = AdminServiceServer::new(admin::Admin::new(zone.clone()))
-        .max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
+    let admin = admin::Admin::new(zone.clone(), store.clone(), journal.clone());
+    let admin =
+        AdminServiceServer::new(admin).max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
     let admin_token = admin_token.to_owned();
     let admin = InterceptedService::new(admin, move |request| check_admin(request, &admin_token));
 

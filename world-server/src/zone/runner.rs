@@ -203,6 +203,8 @@ impl Runner {
             world: self.engine.clients.world_name().to_owned(),
             root: self.engine.world.root().id().0,
             tick_rate: self.engine.world.rules().settings().tick_rate,
+            // The admin service adds it.
+            store: None,
         }
     }
 
