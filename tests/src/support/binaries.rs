@@ -25,7 +25,7 @@ static BUILT: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
 /// One of the workspace's binaries or examples.
 pub(crate) fn command(name: &str) -> Command {
     let mut command = Command::new(&BUILT[name]);
-    command.stdin(Stdio::null()).env_remove("RUST_LOG");
+    command.stdin(Stdio::null()).env_remove("RUST_LOG").env_remove("DEMESNE_DATABASE");
     command
 }
 

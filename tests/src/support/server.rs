@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use demesne_client_lib::{Admin, EntityId, Player};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{command, promptly, stderr_of_failure, stdout_of};
+use super::{PATIENCE, command, promptly, stderr_of_failure, stdout_of};
 
 /// It is killed when dropped.
 pub(crate) struct TestServer {
@@ -125,7 +126,21 @@ impl TestServer {
         stderr_of_failure(&mut self.cli(args))
     }
 
-    fn kill(&mut self) {
+    pub(crate) fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// Waits for it to end by itself.
+    pub(crate) fn wait(&mut self) -> ExitStatus {
+        let deadline = Instant::now() + PATIENCE;
+        while self.process.try_wait().unwrap().is_none() {
+            assert!(Instant::now() < deadline, "the server is still running");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        self.process.wait().unwrap()
+    }
+
+    pub(crate) fn kill(&mut self) {
         self.process.kill().unwrap();
         self.process.wait().unwrap();
     }
