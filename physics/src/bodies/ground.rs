@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, IVec2, Vec2, Vec3, Vec3Swizzles};
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld, SharedShape, TriMeshFlags};
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld, Shape, SharedShape, TriMesh, TriMeshFlags};
 use serde::{Deserialize, Serialize};
 
 use super::groups;
@@ -136,6 +136,12 @@ impl Patches {
             world.remove_collider(patch.collider);
         }
     }
+}
+
+/// Of all the meshes that rapier is given, only terrain has an inside.
+#[inline]
+pub(super) fn as_patch(shape: &dyn Shape) -> Option<&TriMesh> {
+    shape.as_trimesh().filter(|mesh| mesh.flags().contains(TriMeshFlags::ORIENTED))
 }
 
 fn first_sample((_, row, column): Key) -> IVec2 {

@@ -3,10 +3,11 @@
 use glam::Vec3;
 use rapier3d::math::Pose;
 use rapier3d::prelude::PhysicsWorld;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::awake::Awake;
 use super::body::MAX_SPEED;
+use super::dispatcher::Dispatcher;
 use super::escape::Search;
 use super::ground::Patches;
 use super::obstacles::{Statics, Walkers};
@@ -20,6 +21,7 @@ const SUBSTEP_RATE: f32 = 240.0;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Stage {
+    #[serde(deserialize_with = "read_world")]
     pub(super) world: PhysicsWorld,
     pub(super) patches: Patches,
     pub(super) statics: Statics,
@@ -29,7 +31,7 @@ pub(super) struct Stage {
 
 impl Default for Stage {
     fn default() -> Self {
-        let mut world = PhysicsWorld::new();
+        let mut world = with_dispatcher(PhysicsWorld::new());
         // Each body scales this by its own gravity.
         world.gravity = Vec3::NEG_Y;
         world.integration_parameters.normalized_max_linear_velocity = MAX_SPEED;
@@ -89,4 +91,14 @@ impl Stage {
             awake.set_escape(world, way_out);
         }
     }
+}
+
+/// Rapier's serialised form leaves the dispatcher out.
+fn read_world<'de, D: Deserializer<'de>>(reader: D) -> Result<PhysicsWorld, D::Error> {
+    PhysicsWorld::deserialize(reader).map(with_dispatcher)
+}
+
+fn with_dispatcher(mut world: PhysicsWorld) -> PhysicsWorld {
+    world.narrow_phase.set_query_dispatcher(Dispatcher);
+    world
 }

@@ -46,7 +46,9 @@ fn meddle(yard: &mut Yard, walker: WalkerHandle, tick: u64) {
 
 #[test]
 fn a_restored_run_matches_the_unbroken_one_bit_for_bit() {
-    for ground in [terrain(64, 1.0, |x, z| 0.2 * hills(x, z)), Ground::Flat(0.0)] {
+    let smooth = terrain(64, 1.0, |x, z| 0.2 * hills(x, z));
+    let creased = terrain(64, 1.0, |x, z| 0.2 * (hills(x, z) + (x % 3.0).abs()));
+    for ground in [smooth, creased, Ground::Flat(0.0)] {
         let (mut yard, mut random, shapes) = (Yard::new(ground), Random(4), every_shape(0.9));
         for _ in 0..20 {
             yard.fix(random.pick(&shapes), random.vector(6.0).with_y(0.3));

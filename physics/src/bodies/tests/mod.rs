@@ -3,6 +3,7 @@
 mod checkpoints;
 mod extremes;
 mod falling;
+mod footing;
 mod ground;
 mod shapes;
 mod sleeping;
