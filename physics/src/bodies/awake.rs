@@ -105,6 +105,10 @@ impl Awake {
         });
     }
 
+    pub(super) fn meets_bodies(&self) -> bool {
+        self.body.settings.solid && self.escape.is_none()
+    }
+
     /// A box around all that it can touch in the next step, unless it is hit.
     #[inline]
     pub(super) fn reach(&self, dt: f32) -> Aabb {

@@ -9,6 +9,7 @@ mod census;
 mod checkpoint;
 mod confine;
 mod convert;
+mod crossing;
 mod dispatcher;
 mod escape;
 mod footing;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::awake::Awake;
 use super::body::{Body, BodyState};
 use super::census::Census;
+use super::crossing;
 use super::parting::Parting;
 use super::roster::Roster;
 use super::shapes::Shapes;
@@ -105,6 +106,7 @@ impl Simulation {
         self.admit(scene, roster, shapes, dt);
         self.prepare(scene, dt);
         self.stage.world.step();
+        crossing::stop_at_impacts(&mut self.stage.world, self.awake.values());
         self.finish(scene, roster, dt, moved);
     }
 

@@ -130,3 +130,39 @@ fn bodies_made_inside_each_other_or_a_static_part_gently() {
     assert_near(yard.pos(walled).x, 9.4, 0.15);
     assert_near(yard.pos(shallow).x, 14.6, 0.15);
 }
+
+#[test]
+fn two_fast_bodies_that_meet_head_on_do_not_pass_through_each_other() {
+    let weightless = BodySettings { gravity: 0.0, ..weighing(2.0) };
+    for (size, speed) in [(0.1, 5.0), (0.1, 15.0), (0.3, 60.0), (1.0, 150.0)] {
+        for (kind, shape) in every_shape(size).iter().enumerate() {
+            let mut yard = Yard::flat();
+            let ids = [-1.0, 1.0].map(|side| {
+                let state = thrown([side * speed * 0.117, 50.0, 0.0], [-side * speed, 0.0, 0.0]);
+                yard.add(shape, weightless, state)
+            });
+            yard.run(6);
+            // Equal and opposite momenta cancel, though a point on a point glances off.
+            let [left, right] = ids.map(|id| yard.state(id).velocity.x);
+            assert!(
+                left - right < 1.5 * speed,
+                "shape {kind}, {size} m at {speed} m/s: {left}, {right}"
+            );
+        }
+    }
+}
+
+#[test]
+fn fast_bodies_that_fly_together_or_cross_at_different_times_are_not_held_up() {
+    let (mut yard, weightless) = (Yard::flat(), BodySettings { gravity: 0.0, ..weighing(2.0) });
+    let starts = [
+        thrown([0.0, 50.0, 0.0], [150.0, 0.0, 0.0]),
+        thrown([-1.0, 50.0, 0.0], [150.0, 0.0, 0.0]),
+        thrown([4.5, 50.0, -0.5], [0.0, 0.0, 150.0]),
+    ];
+    let ids = starts.map(|state| yard.add(&crate_shape(), weightless, state));
+    yard.run(30);
+    for (id, start) in ids.into_iter().zip(starts) {
+        assert_near(yard.pos(id).distance(start.pos + start.velocity), 0.0, 0.1);
+    }
+}
