@@ -17,7 +17,6 @@ mod form;
 mod ground;
 mod groups;
 mod lattice;
-mod obstacles;
 mod parting;
 mod rest;
 mod roster;
@@ -25,8 +24,10 @@ mod shapes;
 mod shove;
 mod simulation;
 mod stage;
+mod statics;
 #[cfg(test)]
 mod tests;
+mod walkers;
 mod water;
 
 use std::fmt;

@@ -13,6 +13,7 @@ use super::roster::Roster;
 use super::shapes::Shapes;
 use super::shove::Push;
 use super::stage::Stage;
+use super::walkers::Bystander;
 use crate::{Aabb, Scene};
 
 /// Every body surveys at least this often, in steps. What no survey has wanted for longer is
@@ -155,11 +156,14 @@ impl Simulation {
 
     fn prepare(&mut self, scene: &Scene, dt: f32) {
         let mut walkers = BTreeMap::new();
-        for awake in self.awake.values_mut() {
+        for (&id, awake) in &mut self.awake {
             awake.prepare(&mut self.stage.world, scene, dt);
-            if awake.body.settings.solid {
-                scene.visit_solid_walkers(&awake.reach(dt), |id, walker| {
-                    walkers.insert(id, walker);
+            let body = &awake.body;
+            if body.settings.solid {
+                scene.visit_solid_walkers(&awake.reach(dt), |walker, cylinder| {
+                    let near =
+                        walkers.entry(walker).or_insert(Bystander { cylinder, hulls: vec![] });
+                    near.hulls.extend(body.form.is_hollow.then_some((id, body)));
                 });
             }
         }

@@ -10,9 +10,10 @@ use super::body::MAX_SPEED;
 use super::dispatcher::Dispatcher;
 use super::escape::Search;
 use super::ground::Patches;
-use super::obstacles::{Statics, Walkers};
 use super::roster::{Place, Roster};
 use super::shapes::Shapes;
+use super::statics::Statics;
+use super::walkers::Walkers;
 use crate::Scene;
 
 /// The solver's substeps a second: what rapier takes by default at 60 Hz. With half as many, a

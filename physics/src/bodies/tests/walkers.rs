@@ -94,14 +94,36 @@ fn a_walker_inside_a_modelled_boat_does_not_push_it_away() {
     assert!(yard.pos(id).length() < 0.01, "{:?}", yard.state(id));
 }
 
+/// A modelled box `width` across and 2.5 m high, with no floor, and no wall towards -x.
+fn shed(width: f32) -> Shape {
+    let corner = |at: u32| Vec3::new((at & 1) as f32, (at >> 1 & 1) as f32, (at >> 2) as f32);
+    let place = |at| (corner(at) - Vec3::new(0.5, 0.0, 0.5)) * Vec3::new(width, 2.5, width);
+    let walls = [[1, 3, 7, 5], [0, 1, 3, 2], [4, 5, 7, 6], [2, 3, 7, 6]];
+    let triangles = walls.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).concat();
+    Shape::mesh(&(0..8).map(place).collect::<Vec<_>>(), &triangles).unwrap()
+}
+
 #[test]
-fn a_walker_stops_a_sliding_crate() {
+fn a_walker_goes_into_a_modelled_shed_that_is_awake_without_pushing_it() {
     let mut yard = Yard::flat();
-    let id = yard.add_crate(thrown([-2.0, 0.0, 0.0], [6.0, 0.0, 0.0]));
-    let mut walker = Walker::new(&mut yard, Vec3::ZERO);
-    walker.walk(&mut yard, Vec3::ZERO, 60);
-    assert_near(yard.pos(id).x, -0.8, 0.2);
-    assert!(walker.state.pos.length() < 0.2);
+    let id = yard.add(&shed(3.0), weighing(500.0), at(Vec3::ZERO));
+    let mut walker = Walker::new(&mut yard, Vec3::X * -2.2);
+    walker.walk(&mut yard, Vec3::X, 14);
+    yard.settle(2);
+    assert!(walker.state.pos.x > -0.5 && yard.pos(id).length() < 0.01, "{:?}", yard.state(id));
+}
+
+#[test]
+fn a_walker_stops_a_sliding_crate_or_mesh() {
+    for (shape, half_width) in [(crate_shape(), 0.5), (shed(2.0), 1.0)] {
+        let mut yard = Yard::flat();
+        let state = thrown([-1.5 - half_width, 0.0, 0.0], [6.0, 0.0, 0.0]);
+        let id = yard.add(&shape, weighing(20.0), state);
+        let mut walker = Walker::new(&mut yard, Vec3::ZERO);
+        walker.walk(&mut yard, Vec3::ZERO, 60);
+        assert_near(yard.pos(id).x, -0.3 - half_width, 0.2);
+        assert!(walker.state.pos.length() < 0.2);
+    }
 }
 
 #[test]

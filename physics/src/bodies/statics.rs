@@ -1,0 +1,56 @@
+//! The statics that rapier holds for now.
+
+use std::collections::BTreeMap;
+
+use rapier3d::math::Pose;
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+use serde::{Deserialize, Serialize};
+
+use super::body::unit;
+use super::groups;
+use super::shapes::Shapes;
+use crate::{Aabb, Shape};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Statics(BTreeMap<u64, Static>);
+
+#[derive(Serialize, Deserialize)]
+struct Static {
+    collider: ColliderHandle,
+    bounds: Aabb,
+    last_wanted: u64,
+}
+
+impl Statics {
+    /// Gives rapier the static `id` unless it has it, and returns its collider and its box.
+    pub(super) fn load(
+        &mut self,
+        world: &mut PhysicsWorld,
+        shapes: &mut Shapes,
+        (id, shape, pose): &(u64, Shape, Pose),
+        now: u64,
+    ) -> (ColliderHandle, Aabb) {
+        let loaded = self.0.entry(*id).or_insert_with(|| {
+            let solid = shapes.obstacle(shape);
+            let pose = Pose::from_parts(pose.translation, unit(pose.rotation));
+            let (bounds, pose) = (solid.bounds(&pose), solid.pose(&pose));
+            let collider = groups::obstacle(solid.shape, groups::STATIC).position(pose);
+            Static { collider: world.colliders.insert(collider), bounds, last_wanted: now }
+        });
+        loaded.last_wanted = now;
+        (loaded.collider, loaded.bounds)
+    }
+
+    /// Drops `id`, and gives the box that it filled.
+    pub(super) fn forget(&mut self, world: &mut PhysicsWorld, id: u64) -> Option<Aabb> {
+        let loaded = self.0.remove(&id)?;
+        world.remove_collider(loaded.collider);
+        Some(loaded.bounds)
+    }
+
+    pub(super) fn drop_unwanted(&mut self, world: &mut PhysicsWorld, since: u64) {
+        for (_, loaded) in self.0.extract_if(.., |_, loaded| loaded.last_wanted < since) {
+            world.remove_collider(loaded.collider);
+        }
+    }
+}
