@@ -89,3 +89,48 @@ fn a_checkpoint_in_mid_tumble_runs_on_to_the_same_bits() {
         assert_eq!(twin.digest(), world.digest(), "tick {}", world.tick());
     }
 }
+
+/// A stack of two solid crates, each sunk a little into what it is planted on. Gives the top one.
+fn load(world: &mut Harness, carrier: EntityId) -> EntityId {
+    (0..2).fold(carrier, |base, _| {
+        let cargo = new("crate").with("mode", "planted").with("planted-offset", -0.7);
+        let id = world.add(cargo.at(world.pos(base) + Vec3::Y * 5.0));
+        world.must(Op::set(id, "planted-on", base));
+        id
+    })
+}
+
+#[test]
+fn a_body_is_not_obstructed_by_the_solids_that_are_planted_on_it() {
+    let mut world = world();
+    let id = world.add(body([0.0; 3]));
+    let top = load(&mut world, id);
+    // This one has the cargo loaded as an obstacle, and must meet it.
+    let other = world.add(body([0.0, 2.0, 0.0]));
+    world.run(90);
+    assert!(world.get(id).is_asleep() && world.pos(id).length() < 0.01, "{}", world.pos(id));
+    assert_near(world.pos(other).y, 1.6, 0.02);
+
+    world.must(Op::delete(other));
+    world.must(Op::set(id, "velocity", [4, 0, 0]));
+    world.run(90);
+    assert_near(world.pos(id).x, 16.0 / (2.0 * 0.6 * 9.81), 0.2);
+    assert_near(world.pos(top).x, world.pos(id).x, 0.02);
+    assert!(world.get(id).is_asleep());
+}
+
+#[test]
+fn a_walker_is_obstructed_by_a_solid_only_once_it_no_longer_carries_it() {
+    let mut world = world();
+    let walker = world.add(new("character"));
+    let top = load(&mut world, walker);
+    world.must(Op::set(walker, "propel", [1, 0, 0]));
+    world.run(30);
+    assert!(world.pos(walker).abs_diff_eq(Vec3::X * 4.0, 0.05), "{}", world.pos(walker));
+    assert_near(world.pos(top).x, 4.0, 0.05);
+
+    world.must(Op::move_to(top, [7.0, 0.0, 0.0]));
+    world.must(Op::set(top, "planted-offset", 0));
+    world.run(30);
+    assert_near(world.pos(walker).x, 7.0 - 1.0 - 0.3, 0.05);
+}

@@ -78,6 +78,10 @@ impl Awake {
         }
     }
 
+    pub(super) fn id(&self, world: &PhysicsWorld) -> u64 {
+        world.bodies[self.handle].user_data as u64
+    }
+
     pub(super) fn set_state(&mut self, world: &mut PhysicsWorld, state: BodyState) {
         let rigid = &mut world.bodies[self.handle];
         if state.pose() != self.body.state.pose() {

@@ -24,6 +24,7 @@ const GROWTH: f32 = 1.3;
 const DIRECTIONS: [Vec3; 6] = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::NEG_Y];
 
 pub(super) struct Search<'a> {
+    pub(super) id: u64,
     pub(super) body: &'a Body,
     pub(super) level: u8,
     pub(super) scene: &'a Scene,
@@ -60,7 +61,9 @@ impl Search<'_> {
         let sinks = shift.y < -0.5 * shift.length() && lowest.y < ground - TOLERANCE;
         let mut free = !sinks && self.scene.bounds().contains(pose.translation);
         self.scene.visit_solids(&solid.bounds(&pose), |id, posed| {
-            if let Some(shape) = posed.shape.filter(|_| free && self.roster.place(id).is_none()) {
+            let is_obstacle =
+                self.roster.place(id).is_none() && self.scene.carrier(id) != Some(self.id);
+            if let Some(shape) = posed.shape.filter(|_| free && is_obstacle) {
                 let other = self.shapes.obstacle(shape);
                 let other_pose = other.pose(&Pose::from_parts(posed.pos, unit(posed.orientation)));
                 free = overlap(self.body, &pose, &other_pose, &*other.shape).is_none();

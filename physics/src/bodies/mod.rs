@@ -108,7 +108,8 @@ impl Bodies {
             }
             simulation.resurvey(region);
         }
-        self.rouse(scene, region);
+        // A body that woke whenever its rider followed it would never sleep.
+        self.rouse(scene, region, id.and_then(|id| scene.carrier(id)));
     }
 
     /// Lets `walker`, who wants to move at `wish` m/s, push the solid bodies of up to `max_mass`
@@ -141,7 +142,7 @@ impl Bodies {
             return;
         }
         for region in std::mem::take(&mut self.vacated) {
-            self.rouse(scene, region);
+            self.rouse(scene, region, None);
         }
         let parts = (dt / MAX_PART).ceil().min(MAX_PARTS);
         let first = moved.len();
@@ -180,13 +181,13 @@ impl Bodies {
     }
 
     /// Wakes the sleepers in `region`, and keeps the others there from falling asleep yet.
-    fn rouse(&mut self, scene: &Scene, region: Aabb) {
+    fn rouse(&mut self, scene: &Scene, region: Aabb, except: Option<u64>) {
         let region = region.grown(TOUCH);
         let mut ids = Vec::new();
         scene.visit_solids(&region, |id, _| ids.push(id));
         scene.visit_ghosts(&region, |id, _| ids.push(id));
         ids.sort_unstable();
-        for id in ids {
+        for id in ids.into_iter().filter(|&id| Some(id) != except) {
             self.roster.wake(id);
             if let Some(simulation) = &mut self.simulation {
                 simulation.rouse(id);

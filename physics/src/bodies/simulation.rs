@@ -13,6 +13,7 @@ use super::roster::Roster;
 use super::shapes::Shapes;
 use super::shove::Push;
 use super::stage::Stage;
+use super::statics::Riders;
 use super::walkers::Bystander;
 use crate::{Aabb, Scene};
 
@@ -106,7 +107,7 @@ impl Simulation {
         self.survey(scene, roster, shapes, dt);
         self.admit(scene, roster, shapes, dt);
         self.prepare(scene, dt);
-        self.stage.world.step();
+        self.stage.world.step_with_events(&Riders, &());
         crossing::stop_at_impacts(&mut self.stage.world, self.awake.values());
         self.finish(scene, roster, dt, moved);
     }

@@ -64,25 +64,27 @@ impl Stage {
         patches.load(world, scene.ground(), awake.level, &region, *steps);
 
         awake.sleepers.clear();
-        let mut found = Vec::new();
+        let (own_id, mut found) = (awake.id(world), Vec::new());
         scene.visit_solids(&region, |id, posed| match (roster.place(id), posed.shape) {
             (Some(Place::Asleep(other)), _) if awake.body.settings.solid => {
                 awake.sleepers.push((id, other.bounds()));
             }
-            (None, Some(shape)) => {
+            (None, Some(shape)) if scene.carrier(id) != Some(own_id) => {
                 found.push((id, shape.clone(), Pose::from_parts(posed.pos, posed.orientation)));
             }
             _ => {}
         });
         awake.sleepers.sort_unstable_by_key(|&(id, _)| id);
         found.sort_unstable_by_key(|&(id, ..)| id);
-        let loaded = found.iter().map(|solid| statics.load(world, shapes, solid, *steps));
+        let loaded = found
+            .iter()
+            .map(|solid| statics.load(world, shapes, solid, scene.carrier(solid.0), *steps));
         let known = std::mem::replace(&mut awake.statics, loaded.collect());
 
         // Only a static that is new to it can be around it: it has collided with the others.
         let (body, level) = (&awake.body, awake.level);
         let (bounds, mut search) =
-            (body.bounds(), Search { body, level, scene, roster, patches, shapes });
+            (body.bounds(), Search { id: own_id, body, level, scene, roster, patches, shapes });
         let way_out = awake
             .statics
             .iter()

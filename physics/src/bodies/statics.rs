@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use rapier3d::math::Pose;
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+use rapier3d::prelude::{
+    ActiveHooks, ColliderHandle, PairFilterContext, PhysicsHooks, PhysicsWorld, SolverFlags,
+};
 use serde::{Deserialize, Serialize};
 
 use super::body::unit;
@@ -22,19 +24,24 @@ struct Static {
 }
 
 impl Statics {
-    /// Gives rapier the static `id` unless it has it, and returns its collider and its box.
+    /// Gives rapier the static `id` unless it has it, and returns its collider and its box. A body
+    /// that is its `carrier` passes through it.
     pub(super) fn load(
         &mut self,
         world: &mut PhysicsWorld,
         shapes: &mut Shapes,
         (id, shape, pose): &(u64, Shape, Pose),
+        carrier: Option<u64>,
         now: u64,
     ) -> (ColliderHandle, Aabb) {
         let loaded = self.0.entry(*id).or_insert_with(|| {
             let solid = shapes.obstacle(shape);
             let pose = Pose::from_parts(pose.translation, unit(pose.rotation));
             let (bounds, pose) = (solid.bounds(&pose), solid.pose(&pose));
-            let collider = groups::obstacle(solid.shape, groups::STATIC).position(pose);
+            let mut collider = groups::obstacle(solid.shape, groups::STATIC).position(pose);
+            if let Some(carrier) = carrier {
+                collider = collider.user_data(carrier.into()).active_hooks(Riders::HOOKS);
+            }
             Static { collider: world.colliders.insert(collider), bounds, last_wanted: now }
         });
         loaded.last_wanted = now;
@@ -52,5 +59,20 @@ impl Statics {
         for (_, loaded) in self.0.extract_if(.., |_, loaded| loaded.last_wanted < since) {
             world.remove_collider(loaded.collider);
         }
+    }
+}
+
+/// Keeps a body from meeting the statics that it carries, whose user data is its id.
+pub(super) struct Riders;
+
+impl Riders {
+    const HOOKS: ActiveHooks = ActiveHooks::FILTER_CONTACT_PAIRS;
+}
+
+impl PhysicsHooks for Riders {
+    fn filter_contact_pair(&self, pair: &PairFilterContext<'_>) -> Option<SolverFlags> {
+        let rider = if pair.rigid_body1.is_some() { pair.collider2 } else { pair.collider1 };
+        let body = pair.rigid_body1.or(pair.rigid_body2)?;
+        (pair.colliders[rider].user_data != pair.bodies[body].user_data).then(SolverFlags::default)
     }
 }

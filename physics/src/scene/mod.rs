@@ -8,6 +8,7 @@ mod nearby;
 mod pages;
 mod queries;
 mod reshape;
+mod riders;
 mod water;
 
 use std::ops::ControlFlow;
@@ -21,6 +22,7 @@ use self::markers::Marker;
 pub use self::markers::{GhostHandle, TriggerHandle};
 use self::nearby::Nearby;
 use self::reshape::Modifiers;
+use self::riders::Bases;
 use self::water::Waters;
 pub use self::water::{Water, WaterHandle};
 use crate::{Aabb, Body, Ground, MoverSettings, MoverState, Posed, Shape, Stepped, step_mover};
@@ -44,6 +46,7 @@ pub struct Scene {
     triggers: Option<Box<Grid<Marker>>>,
     waters: Option<Box<Waters>>,
     modifiers: Option<Box<Modifiers>>,
+    bases: Option<Box<Bases>>,
 }
 
 /// A static in a [`Scene`].
@@ -83,6 +86,7 @@ impl Scene {
             triggers: None,
             waters: None,
             modifiers: None,
+            bases: None,
         }
     }
 

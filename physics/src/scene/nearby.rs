@@ -39,7 +39,8 @@ impl<'a> Nearby<'a> {
         let margin = Vec3::new(across, vertical, across);
         let body = settings.body.at(state.pos).swept_bounds(DVec3::ZERO);
         let region = Aabb::new(body.min - margin, body.max + margin);
-        let statics = if map.is_clear(&region) { Slots::new() } else { search(scene, &region) };
+        let statics =
+            if map.is_clear(&region) { Slots::new() } else { search(scene, walker, &region) };
         Self { scene, walker, region, statics }
     }
 
@@ -59,7 +60,7 @@ impl<'a> Nearby<'a> {
         let slots = if self.region.encloses(region) {
             &self.statics
         } else {
-            searched = search(self.scene, region);
+            searched = search(self.scene, self.walker, region);
             &searched
         };
         let statics = &self.scene.statics;
@@ -125,12 +126,16 @@ impl Collision for Nearby<'_> {
     }
 }
 
-fn search(scene: &Scene, region: &Aabb) -> Slots {
+fn search(scene: &Scene, walker: WalkerHandle, region: &Aabb) -> Slots {
     let mut slots = Slots::new();
     let _ = scene.statics.visit(region, None, usize::MAX, |slot| {
         slots.push(slot);
         ControlFlow::Continue(())
     });
+    if scene.bases.is_some() {
+        let walker = Some(scene.walkers.item(walker.0).id);
+        slots.retain(|slot| scene.carrier(scene.statics.item(*slot).id) != walker);
+    }
     slots.sort_unstable_by_key(|&slot| scene.statics.item(slot).id);
     slots
 }

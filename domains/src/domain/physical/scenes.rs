@@ -181,6 +181,7 @@ impl Scenes {
         let roles = self.roles.remove(&slot).unwrap_or_default();
         if let Some(support) = roles.support {
             self.planted.remove(&(support, id));
+            self.scene_mut(holder).set_base(id.0, None);
         }
         let scene = self.scene_mut(holder);
         match collider {
@@ -213,8 +214,11 @@ impl Scenes {
             support: support.filter(|_| profile.mode == Mode::Planted),
             reshapes: profile.terrain_mod.is_some(),
         };
+        if let Some(support) = roles.support {
+            scene.set_base(id.0, Some(support.0));
+            self.planted.insert((support, id));
+        }
         *self.placed.at_mut(slot) = Some(Placed { holder, collider });
-        self.planted.extend(roles.support.map(|support| (support, id)));
         if roles != Roles::default() {
             self.roles.insert(slot, roles);
         }
