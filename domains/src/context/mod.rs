@@ -14,7 +14,6 @@ use std::sync::Arc;
 use demesne_physics::math::yaw_rotation;
 use demesne_physics::{Vec3, quantise};
 
-pub(crate) use place::check_destination;
 pub(crate) use props::checked_profile_for;
 pub(crate) use transaction::{Log, Undo};
 

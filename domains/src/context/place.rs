@@ -16,7 +16,7 @@ impl Context<'_> {
         };
         let parent = to.parent.map_or(Ok(from), |id| self.entity(id))?;
         let stays = parent == from;
-        check_destination(entity, parent, to.pos)?;
+        check_pos(parent, to.pos)?;
         // Something that comes out of a bag lands where the bag's carrier stands.
         let beside = |body: &Entity<'_>| body.parent() == Some(parent);
         let lineage = || std::iter::once(entity).chain(entity.ancestors());
@@ -30,11 +30,15 @@ impl Context<'_> {
             self.settle(slot, &before, Wish { pos, orientation, pick, ..stay })?;
             return if to.parent.is_some() { self.merge(slot) } else { Ok(slot) };
         }
+        if part != slot && parent == slot {
+            return Err(Error::invalid("a part of a stack cannot be moved into that stack"));
+        }
         self.transfer(part, parent, pos, to.orientation)?;
         if stays { self.admit(part).map(|()| part) } else { self.take_in(part) }
     }
 
-    /// Gives an entity another parent, or its first, and a place there. It checks nothing.
+    /// Gives an entity another parent, or its first, and a place there. It refuses a cycle, and
+    /// a tree that is too deep.
     pub(crate) fn transfer(
         &mut self,
         slot: Slot,
@@ -42,6 +46,7 @@ impl Context<'_> {
         pos: Option<Vec3>,
         orientation: Option<Quat>,
     ) -> Result<(), Error> {
+        check_parent(self.at(slot), self.at(parent))?;
         let before = self.tree.image(slot);
         self.unequip(slot)?;
         self.close(slot, |_| true)?;
@@ -86,18 +91,10 @@ impl Context<'_> {
     }
 }
 
-pub(crate) fn check_destination(
-    entity: Entity<'_>,
-    parent: Entity<'_>,
-    pos: Option<Vec3>,
-) -> Result<(), Error> {
-    if entity.parent() != Some(parent) {
-        check_parent(entity, parent)?;
-    }
-    pos.map_or(Ok(()), |pos| check_pos(parent, pos))
-}
-
 fn check_parent(entity: Entity<'_>, parent: Entity<'_>) -> Result<(), Error> {
+    if entity.is_inside(parent) {
+        return Ok(());
+    }
     if parent == entity || parent.is_inside(entity) {
         let (id, to) = (entity.id(), parent.id());
         let place =
@@ -116,7 +113,9 @@ fn height(entity: Entity<'_>) -> usize {
     entity.children().map(|child| 1 + height(child)).max().unwrap_or(0)
 }
 
-fn check_pos(parent: Entity<'_>, pos: Vec3) -> Result<(), Error> {
+/// For a position that was asked for. One that is only inherited is made to fit instead.
+pub(super) fn check_pos(parent: Entity<'_>, pos: Option<Vec3>) -> Result<(), Error> {
+    let Some(pos) = pos else { return Ok(()) };
     match (parent.bounds(), parent.domain()) {
         (None, Some(domain)) => {
             let (id, kind) = (parent.id(), domain.name());

@@ -2,7 +2,7 @@
 
 use super::Undo;
 use super::impetus::Impetus;
-use super::place::check_destination;
+use super::place::check_pos;
 use crate::domain::physical::Stance;
 use crate::props::Own;
 use crate::tree::Slot;
@@ -26,7 +26,7 @@ impl Context<'_> {
         own.rotate.get_or_insert_default();
         let to = self.own_destination(slot, own);
         let pos = new.pos.or(to.pos);
-        check_destination(self.at(slot), self.at(parent_slot), pos)?;
+        check_pos(self.at(parent_slot), pos)?;
         self.transfer(slot, parent_slot, pos, new.orientation.or(to.orientation))?;
         self.launch(slot, impetus)?;
         if new.slot.is_some() || !new.contents.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::place::check_destination;
+use super::place::check_pos;
 use super::{Undo, checked_profile_for};
 use crate::domain::physical::Stance;
 use crate::op::check_pose;
@@ -53,7 +53,7 @@ impl Context<'_> {
         let mut grafted = Vec::new();
         let slot = self.graft(top, None, &mut grafted)?;
         let parent = to.parent.map_or(Ok(self.root()), |id| self.entity(id))?;
-        check_destination(self.at(slot), parent, to.pos)?;
+        check_pos(parent, to.pos)?;
         let parent = parent.slot;
         self.mark(slot, [(known::PLANTED_ON, None)])?;
         self.transfer(slot, parent, to.pos, to.orientation)?;

@@ -6,7 +6,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::{check_capacity, check_may_take};
-use crate::context::check_destination;
 use crate::props::Visibility;
 use crate::props::known::{self, TRADES};
 use crate::router::is_portable;
@@ -224,7 +223,6 @@ impl Context<'_> {
 
     fn hand_over(&mut self, slot: Slot, giver: EntityId, taker: Slot) -> Result<(), Error> {
         let item = self.at(slot);
-        check_destination(item, self.at(taker), None)?;
         let owned =
             std::iter::once(item).chain(item.descendants()).filter(|it| it.owner() == Some(giver));
         for thing in owned.map(|it| it.slot).collect::<Vec<_>>() {

@@ -103,3 +103,13 @@ fn how_a_property_was_spelt_keeps_no_stacks_apart() {
     let purse = world.add_in(bag, coins(1).with("worth", 1));
     assert_eq!(world.add_in(bag, coins(1).with("worth", 1.0).with("mode", "free")), purse);
 }
+
+#[test]
+fn neither_a_stack_nor_a_part_of_it_can_be_moved_into_that_stack() {
+    let mut world = world();
+    let pile = world.add(coins(10));
+    for amount in [3, 10] {
+        let op = Op::move_to(pile, Destination::from(pile).taking(amount));
+        assert_eq!(code(world.admin(op)), Code::Invalid);
+    }
+}
