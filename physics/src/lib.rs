@@ -28,7 +28,7 @@ pub use scene::{
 pub use shape::{Impact, Posed, Shape, ShapeError};
 pub use terrain::{
     Ground, GroundArea, GroundEffect, GroundMod, GroundModError, Heightfield, HeightfieldError,
-    Surface,
+    SampleGrid, Surface,
 };
 
 /// The furthest from zero that any coordinate may be, in metres.

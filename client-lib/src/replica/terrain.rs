@@ -65,10 +65,7 @@ impl Terrain {
         }
         match self.form {
             Form::Floor(height) => Some(Surface { height, normal: Vec3::Y }),
-            Form::Tiled(grid) => {
-                let spot = grid.locate(x, z);
-                Some(self.tiles.get(&spot.tile)?.surface(spot))
-            }
+            Form::Tiled(grid) => Some(self.tiles.get(&grid.tile_at(x, z))?.surface(x, z)),
         }
     }
 

@@ -1,8 +1,8 @@
 //! One tile of terrain, and the grid that it is a part of.
 
-use demesne_physics::{Heightfield, Surface};
+use demesne_physics::{Heightfield, SampleGrid, Surface};
 use demesne_protocol::v1;
-use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
 /// Names a tile of the present [`Terrain`](super::Terrain).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,7 +49,7 @@ impl Tile {
     pub fn vertices(&self) -> impl Iterator<Item = Vec3> {
         let first = self.grid.first_sample(self.key);
         places(self.samples).map(move |at| {
-            let place = self.grid.origin + (first + at).as_dvec2() * self.grid.cell_size;
+            let place = self.grid.samples.place(first + at);
             Vec3::new(place.x as f32, self.height(at), place.y as f32)
         })
     }
@@ -63,21 +63,10 @@ impl Tile {
         })
     }
 
-    /// These are the steps of `Heightfield::surface`, in its order, since the bits must agree. A
-    /// `Heightfield` of this tile alone would round its origin.
-    pub(super) fn surface(&self, spot: Spot) -> Surface {
-        let cell = spot.cell - self.grid.first_sample(self.key);
-        let [near, along_x, along_z, far] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
-            .map(|corner| f64::from(self.height(cell + corner)));
-        let rise = if spot.within.x >= spot.within.y {
-            DVec2::new(along_x - near, far - along_x)
-        } else {
-            DVec2::new(far - along_z, along_z - near)
-        };
-        let gradient = rise * (1.0 / self.grid.cell_size);
-        // Adding zero turns -0.0 into 0.0.
-        let normal = DVec3::new(-gradient.x, 1.0, -gradient.y).normalize().as_vec3() + 0.0;
-        Surface { height: (near + rise.dot(spot.within)) as f32, normal }
+    /// The ground at a place that [`Grid::tile_at`] puts in this tile.
+    pub(super) fn surface(&self, x: f32, z: f32) -> Surface {
+        let first = self.grid.first_sample(self.key);
+        self.grid.samples.surface(x, z, |sample| self.height(sample - first))
     }
 
     fn height(&self, at: UVec2) -> f32 {
@@ -94,52 +83,27 @@ fn places(size: UVec2) -> impl Iterator<Item = UVec2> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Grid {
-    cells: UVec2,
-    cell_size: f64,
-    origin: DVec2,
+    samples: SampleGrid,
     tile_cells: u32,
-}
-
-/// A point of the grid.
-#[derive(Clone, Copy)]
-pub(super) struct Spot {
-    pub(super) tile: TileKey,
-    cell: UVec2,
-    /// From 0 to 1 across the cell.
-    within: DVec2,
 }
 
 impl Grid {
     /// `None` for numbers that no heightfield has.
     pub(super) fn read(grid: v1::TerrainGrid) -> Option<Self> {
         let v1::TerrainGrid { columns, rows, cell_size, origin_x, origin_z, tile_cells } = grid;
-        let origin = Vec2::new(origin_x, origin_z).as_dvec2();
-        let is_sound =
-            [columns, rows].iter().all(|side| (2..=Heightfield::MAX_SIDE).contains(side))
-                && (Heightfield::MIN_CELL_SIZE..f32::INFINITY).contains(&cell_size)
-                && origin.is_finite()
-                && tile_cells > 0;
-        let cell_size = cell_size.into();
-        is_sound.then(|| Self {
-            cells: UVec2::new(columns, rows) - 1,
-            cell_size,
-            origin,
-            tile_cells,
-        })
+        let samples = SampleGrid::new(columns, rows, cell_size, Vec2::new(origin_x, origin_z));
+        (tile_cells > 0).then_some(Self { samples: samples.ok()?, tile_cells })
     }
 
     /// The columns and rows of a tile's samples, if the grid has that tile.
     pub(super) fn samples_in(&self, key: TileKey) -> Option<UVec2> {
-        let cells = self.cells.saturating_sub(self.first_sample(key));
+        let cells = self.samples.last_sample().saturating_sub(self.first_sample(key));
         (cells.min_element() > 0).then(|| cells.min(UVec2::splat(self.tile_cells)) + 1)
     }
 
-    pub(super) fn locate(&self, x: f32, z: f32) -> Spot {
-        let at = (Vec2::new(x, z).as_dvec2() - self.origin) * (1.0 / self.cell_size);
-        let at = at.max(DVec2::ZERO).min(self.cells.as_dvec2());
-        let cell = at.as_uvec2().min(self.cells - 1);
-        let tile = TileKey { column: cell.x / self.tile_cells, row: cell.y / self.tile_cells };
-        Spot { tile, cell, within: at - cell.as_dvec2() }
+    pub(super) fn tile_at(&self, x: f32, z: f32) -> TileKey {
+        let tile = self.samples.cell_at(x, z) / self.tile_cells;
+        TileKey { column: tile.x, row: tile.y }
     }
 
     fn first_sample(&self, key: TileKey) -> UVec2 {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2, Vec2, Vec3};
 
-use super::HeightfieldError;
 use super::ground::{Facet, Surface};
 use super::patches::{PATCH_SIDE, Patch, Patches, Samples, span};
+use super::{HeightfieldError, SampleGrid};
 use crate::{Aabb, MAX_COORDINATE, math};
 
 /// Terrain: `columns` x `rows` heights, `cell_size` apart. Columns run along x and rows along z.
@@ -16,11 +16,7 @@ use crate::{Aabb, MAX_COORDINATE, math};
 /// samples.
 #[derive(Clone, PartialEq)]
 pub struct Heightfield {
-    columns: u32,
-    rows: u32,
-    cell_size: f32,
-    cells_per_metre: f64,
-    origin: Vec2,
+    grid: SampleGrid,
     heights: Arc<Vec<f32>>,
     patches: Patches,
     bounds: Aabb,
@@ -49,50 +45,41 @@ impl Heightfield {
         origin: Vec2,
         heights: Vec<f32>,
     ) -> Result<Self, HeightfieldError> {
-        if ![columns, rows].iter().all(|side| (2..=Self::MAX_SIDE).contains(side)) {
-            return Err(HeightfieldError::Size { columns, rows });
-        }
+        let grid = SampleGrid::new(columns, rows, cell_size, origin)?;
         let expected = columns as usize * rows as usize;
         if heights.len() != expected {
             return Err(HeightfieldError::HeightCount { expected, found: heights.len() });
         }
-        if !(Self::MIN_CELL_SIZE..f32::INFINITY).contains(&cell_size) {
-            return Err(HeightfieldError::CellSize(cell_size));
-        }
         let in_range = |value: &f32| value.abs() <= MAX_COORDINATE;
-        let far = origin + Vec2::new((columns - 1) as f32, (rows - 1) as f32) * cell_size;
-        if ![origin.x, origin.y, far.x, far.y].iter().all(in_range) {
-            return Err(HeightfieldError::Extent { from: origin, to: far });
-        }
         if let Some(index) = heights.iter().position(|height| !in_range(height)) {
             let (column, row) = (index as u32 % columns, index as u32 / columns);
             return Err(HeightfieldError::Height { column, row, height: heights[index] });
         }
         let (low, high) = span(heights.iter().map(|&height| (height, height))).unwrap_or_default();
+        let far = grid.far;
         let bounds = Aabb::new(Vec3::new(origin.x, low, origin.y), Vec3::new(far.x, high, far.y));
-        let cells_per_metre = 1.0 / f64::from(cell_size);
         let (heights, patches) = (Arc::new(heights), Patches::default());
-        Ok(Self { columns, rows, cell_size, cells_per_metre, origin, heights, patches, bounds })
+        Ok(Self { grid, heights, patches, bounds })
     }
 
     /// The number of samples along x.
     pub fn columns(&self) -> u32 {
-        self.columns
+        self.grid.columns
     }
 
     /// The number of samples along z.
     pub fn rows(&self) -> u32 {
-        self.rows
+        self.grid.rows
     }
 
     /// The distance between samples, in metres.
     pub fn cell_size(&self) -> f32 {
-        self.cell_size
+        self.grid.cell_size
     }
 
     /// The x and z of sample (0,0).
     pub fn origin(&self) -> Vec2 {
-        self.origin
+        self.grid.origin
     }
 
     /// The height of one sample, as modifiers leave it. Beyond an edge it is the edge's.
@@ -103,7 +90,7 @@ impl Heightfield {
             Some(patch) => {
                 patch.samples[(index.y % PATCH_SIDE) as usize][(index.x % PATCH_SIDE) as usize]
             }
-            None => self.heights[(index.y * self.columns + index.x) as usize],
+            None => self.heights[(index.y * self.grid.columns + index.x) as usize],
         }
     }
 
@@ -132,42 +119,12 @@ impl Heightfield {
         if !self.patches.is_empty() {
             return self.patched_facet(place);
         }
-        self.facet_of(place, |column, row| self.heights[(row * self.columns + column) as usize])
+        self.grid.facet(place, |at| self.heights[(at.y * self.grid.columns + at.x) as usize])
     }
 
     #[inline(never)]
     fn patched_facet(&self, place: DVec2) -> Facet {
-        self.facet_of(place, |column, row| self.sample(column, row))
-    }
-
-    #[inline(always)]
-    fn facet_of(&self, place: DVec2, sample: impl Fn(u32, u32) -> f32) -> Facet {
-        let last = DVec2::new(f64::from(self.columns - 1), f64::from(self.rows - 1));
-        let cells = self.to_cells(place).max(DVec2::ZERO).min(last);
-        let column = (math::floor(cells.x) as u32).min(self.columns - 2);
-        let row = (math::floor(cells.y) as u32).min(self.rows - 2);
-        let within = cells - DVec2::new(f64::from(column), f64::from(row));
-
-        let sample = |x: u32, z: u32| f64::from(sample(column + x, row + z));
-        let (near, far) = (sample(0, 0), sample(1, 1));
-        let rise = if within.x >= within.y {
-            DVec2::new(sample(1, 0) - near, far - sample(1, 0))
-        } else {
-            DVec2::new(far - sample(0, 1), sample(0, 1) - near)
-        };
-
-        let Aabb { min, max } = self.bounds;
-        let along = |rise: f64, at: f64, min: f32, max: f32| {
-            let inside = (f64::from(min)..=f64::from(max)).contains(&at);
-            if inside { rise * self.cells_per_metre } else { 0.0 }
-        };
-        Facet {
-            height: near + rise.dot(within),
-            gradient: DVec2::new(
-                along(rise.x, place.x, min.x, max.x),
-                along(rise.y, place.y, min.z, max.z),
-            ),
-        }
+        self.grid.facet(place, |at| self.sample(at.x, at.y))
     }
 
     /// The fraction of `motion` from `start`, beyond `after`, at which the path next crosses the
@@ -177,7 +134,7 @@ impl Heightfield {
         // Looking a little ahead steps over the edge that the path is standing on.
         const AHEAD_CELLS: f64 = 1e-7;
         let cells = self.to_cells(start + motion * after);
-        let rate = motion * self.cells_per_metre;
+        let rate = motion * self.grid.cells_per_metre;
         let mut next = 1.0;
         for (at, rate) in
             [(cells.x, rate.x), (cells.y, rate.y), (cells.x - cells.y, rate.x - rate.y)]
@@ -195,7 +152,7 @@ impl Heightfield {
     #[inline]
     pub(crate) fn prefetch(&self, x: f32, z: f32) {
         let cells = self.to_cells(Vec2::new(x, z).as_dvec2());
-        let columns = self.columns as usize;
+        let columns = self.grid.columns as usize;
         let first = (math::floor(cells.y) as usize)
             .wrapping_mul(columns)
             .wrapping_add(math::floor(cells.x) as usize);
@@ -231,17 +188,17 @@ impl Heightfield {
 
     #[inline]
     pub(crate) fn last_sample(&self) -> UVec2 {
-        UVec2::new(self.columns - 1, self.rows - 1)
+        self.grid.last_sample()
     }
 
     /// The x and z of the sample at this column and row.
     pub(crate) fn place(&self, index: UVec2) -> DVec2 {
-        self.origin.as_dvec2() + index.as_dvec2() * f64::from(self.cell_size)
+        self.grid.place(index)
     }
 
     #[inline]
     pub(super) fn to_cells(&self, place: DVec2) -> DVec2 {
-        (place - self.origin.as_dvec2()) * self.cells_per_metre
+        self.grid.to_cells(place)
     }
 }
 
@@ -249,9 +206,9 @@ impl fmt::Debug for Heightfield {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Heightfield")
-            .field("columns", &self.columns)
-            .field("rows", &self.rows)
-            .field("cell_size", &self.cell_size)
+            .field("columns", &self.grid.columns)
+            .field("rows", &self.grid.rows)
+            .field("cell_size", &self.grid.cell_size)
             .field("bounds", &self.bounds)
             .finish_non_exhaustive()
     }
