@@ -100,14 +100,6 @@ impl Scene {
         self.bounds
     }
 
-    /// Whether it holds no static, walker, ghost, trigger, water or terrain modifier.
-    pub fn is_empty(&self) -> bool {
-        self.thing_count() == 0
-            && !self.has_triggers()
-            && !self.has_water()
-            && self.modifiers.is_none()
-    }
-
     /// Adds a solid, which stays where it is put.
     pub fn insert_static(
         &mut self,

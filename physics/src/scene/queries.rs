@@ -165,7 +165,7 @@ impl Scene {
         });
     }
 
-    pub(super) fn thing_count(&self) -> usize {
+    fn thing_count(&self) -> usize {
         let ghosts = self.ghosts.as_ref().map_or(0, |ghosts| ghosts.len());
         self.statics.len() + ghosts + self.walkers.len()
     }

@@ -105,10 +105,10 @@ fn regions_and_overlaps_find_what_brute_force_does() {
         assert_eq!(scene.overlapping(probe.posed()), expected);
     }
     for thing in things {
-        assert!(!scene.is_empty());
+        assert!(!scene.ids_in(EVERYWHERE).is_empty());
         remove(&mut scene, thing);
     }
-    assert!(scene.is_empty());
+    assert!(scene.ids_in(EVERYWHERE).is_empty());
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn triggers_are_found_by_their_shapes() {
     );
     assert!(scene.has_triggers() && scene.ids_in(EVERYWHERE).is_empty());
     handles.into_iter().for_each(|handle| scene.remove_trigger(handle));
-    assert!(!scene.has_triggers() && scene.is_empty());
+    assert!(!scene.has_triggers());
 }
 
 #[test]
@@ -221,7 +221,7 @@ fn the_water_at_a_point_is_the_highest_that_holds_it() {
         assert!(scene.has_water());
         scene.remove_water(handle);
     }
-    assert!(!scene.has_water() && scene.is_empty());
+    assert!(!scene.has_water());
 }
 
 #[test]

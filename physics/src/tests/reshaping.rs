@@ -115,7 +115,7 @@ fn the_ground_depends_only_on_the_present_modifiers_and_changes_only_where_repor
         assert_eq!(fresh.ground(), scene.ground());
     }
     (0..5).for_each(|id| _ = scene.reshape(id, None));
-    assert!(*scene.ground() == base && scene.is_empty());
+    assert!(*scene.ground() == base);
 }
 
 #[test]
