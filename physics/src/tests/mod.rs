@@ -20,8 +20,9 @@ use std::sync::Arc;
 
 use crate::*;
 
-const DT: f32 = 1.0 / 30.0;
-const EVERYWHERE: Aabb = Aabb::new(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
+pub(crate) const DT: f32 = 1.0 / 30.0;
+pub(crate) const EVERYWHERE: Aabb =
+    Aabb::new(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
 
 /// One walker in a scene.
 struct Course {
@@ -80,7 +81,7 @@ fn terrain(mut height: impl FnMut(f32, f32) -> f32) -> Ground {
     Ground::Terrain(Arc::new(Heightfield::new(65, 65, 1.0, Vec2::splat(-32.0), heights).unwrap()))
 }
 
-fn centred(x: f32, y: f32, z: f32) -> Aabb {
+pub(crate) fn centred(x: f32, y: f32, z: f32) -> Aabb {
     Aabb::new(Vec3::new(x, y, z) * -0.5, Vec3::new(x, y, z) * 0.5)
 }
 
@@ -93,7 +94,7 @@ fn highest(states: &[MoverState]) -> f32 {
 }
 
 #[track_caller]
-fn assert_near(found: f32, expected: f32, tolerance: f32) {
+pub(crate) fn assert_near(found: f32, expected: f32, tolerance: f32) {
     assert!(
         (found - expected).abs() <= tolerance,
         "{found} is not within {tolerance} of {expected}"
@@ -101,21 +102,21 @@ fn assert_near(found: f32, expected: f32, tolerance: f32) {
 }
 
 /// SplitMix64.
-struct Random(u64);
+pub(crate) struct Random(pub(crate) u64);
 
 impl Random {
-    fn below(&mut self, limit: usize) -> usize {
+    pub(crate) fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let x = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         let x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
         ((x ^ (x >> 31)) % limit as u64) as usize
     }
 
-    fn between(&mut self, low: f32, high: f32) -> f32 {
+    pub(crate) fn between(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * (self.below(1 << 24) as f32 / (1 << 24) as f32)
     }
 
-    fn vector(&mut self, low: f32, high: f32) -> Vec3 {
+    pub(crate) fn vector(&mut self, low: f32, high: f32) -> Vec3 {
         Vec3::new(self.between(low, high), self.between(low, high), self.between(low, high))
     }
 

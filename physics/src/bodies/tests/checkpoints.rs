@@ -31,7 +31,7 @@ fn meddle(yard: &mut Yard, walker: WalkerHandle, tick: u64) {
     yard.scene.move_walker(walker, pos);
     yard.bodies.shove(&yard.scene, &MoverSettings::default().body.at(pos), Vec3::X * 2.0, 50.0);
     match tick % 20 {
-        3 => _ = yard.add_crate(thrown(random.vector(4.0).with_y(5.0), random.vector(15.0))),
+        3 => _ = yard.add_crate(thrown(random.offset(4.0).with_y(5.0), random.offset(15.0))),
         7 => yard.delete_static(1 + tick / 20),
         11 => yard.delete_body(21 + tick / 20),
         15 => {
@@ -51,12 +51,11 @@ fn a_restored_run_matches_the_unbroken_one_bit_for_bit() {
     for ground in [smooth, creased, Ground::Flat(0.0)] {
         let (mut yard, mut random, shapes) = (Yard::new(ground), Random(4), every_shape(0.9));
         for _ in 0..20 {
-            yard.fix(random.pick(&shapes), random.vector(6.0).with_y(0.3));
+            yard.fix(random.pick(&shapes), random.offset(6.0).with_y(0.3));
         }
         for index in 0..60 {
-            let pos = random.vector(5.0).with_y(1.0 + index as f32 * 0.1);
-            let state =
-                BodyState { orientation: random.orientation(), asleep: index % 5 == 0, ..at(pos) };
+            let pos = random.offset(5.0).with_y(1.0 + index as f32 * 0.1);
+            let state = BodyState { orientation: random.tilt(), asleep: index % 5 == 0, ..at(pos) };
             let settings =
                 BodySettings { solid: index % 9 != 0, floats: index % 2 == 0, ..weighing(10.0) };
             yard.add(&random.pick(&shapes), settings, state);

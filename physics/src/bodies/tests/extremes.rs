@@ -25,9 +25,9 @@ fn absurd_bodies_keep_sound_states() {
             };
             let [speed, spin] = [(); 2].map(|()| random.pick(&[0.0, 10.0, f32::MAX]));
             let state = BodyState {
-                orientation: random.orientation() * random.pick(&[1.0, 1.0, 0.0, 1e30]),
-                spin: random.vector(spin),
-                ..thrown(middle + random.vector(2.0), random.vector(speed))
+                orientation: random.tilt() * random.pick(&[1.0, 1.0, 0.0, 1e30]),
+                spin: random.offset(spin),
+                ..thrown(middle + random.offset(2.0), random.offset(speed))
             };
             if random.pick(&[true, false, false, false]) {
                 yard.fix(shape, state.pos);

@@ -92,7 +92,7 @@ fn a_stack_of_ten_crates_stands_and_sleeps() {
         let shape = Shape::cuboid(centred(size, size, size));
         let start = |level: usize| Vec3::Y * (level as f32 * 1.02 + 0.5) * size;
         let mut add = |level| {
-            let askew = random.vector(0.03 * size).with_y(0.0);
+            let askew = random.offset(0.03 * size).with_y(0.0);
             yard.add(&shape, weighing(20.0), at(start(level) + askew))
         };
         let top = (0..10).map(&mut add).last().unwrap();

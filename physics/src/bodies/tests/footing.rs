@@ -22,7 +22,7 @@ fn boxes_of_any_size_come_to_rest_touching_smooth_or_bumpy_terrain() {
             let size = Vec3::from([(); 3].map(|()| random.pick(&[0.3, 1.0, 3.0])));
             // Multiples of 8 m are where patches meet.
             let pos = Vec3::new((index % 6) as f32 * 8.0, 4.0, (index / 6) as f32 * 7.0);
-            let state = BodyState { orientation: random.orientation(), ..at(pos) };
+            let state = BodyState { orientation: random.tilt(), ..at(pos) };
             (yard.add(&Shape::cuboid(centred(size.x, size.y, size.z)), weighing(20.0), state), size)
         };
         let boxes: Vec<_> = (0..30).map(drop).collect();

@@ -50,13 +50,9 @@ fn nothing_thrown_at_100_metres_a_second_goes_under_the_ground() {
         for (index, shape) in every_shape(size).iter().cycle().take(14).enumerate() {
             // Multiples of 8 m are where patches meet.
             let (x, z) = ((index / 4) as f32 * 8.0, (index % 4) as f32 * 8.0);
-            let aim = Vec3::NEG_Y + random.vector((index % 2) as f32).with_y(0.0);
+            let aim = Vec3::NEG_Y + random.offset((index % 2) as f32).with_y(0.0);
             let state = thrown([x, ground.height(x, z) + 5.0, z], aim.normalize() * 100.0);
-            yard.add(
-                shape,
-                weighing(2.0),
-                BodyState { orientation: random.orientation(), ..state },
-            );
+            yard.add(shape, weighing(2.0), BodyState { orientation: random.tilt(), ..state });
         }
         for (_, state) in (0..40).flat_map(|_| yard.step()) {
             assert!(state.pos.y > ground.height(state.pos.x, state.pos.z) - 0.01, "{state:?}");
@@ -86,11 +82,7 @@ fn nothing_thrown_at_100_metres_a_second_goes_through_a_thin_floor() {
             for (index, shape) in every_shape(size).iter().cycle().take(21).enumerate() {
                 let pos = [index as f32 * 3.0, random.between(12.0, 20.0), 0.0];
                 let state = thrown(pos, Vec3::NEG_Y * 100.0);
-                yard.add(
-                    shape,
-                    weighing(2.0),
-                    BodyState { orientation: random.orientation(), ..state },
-                );
+                yard.add(shape, weighing(2.0), BodyState { orientation: random.tilt(), ..state });
             }
             for (id, state) in (0..40).flat_map(|_| yard.step()) {
                 assert!(state.pos.y > 9.9, "floor {kind}, size {size}, body {id}: {state:?}");

@@ -13,11 +13,10 @@ mod water;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::tests::{DT, EVERYWHERE, Random, assert_near, centred};
 use crate::*;
 
-const DT: f32 = 1.0 / 30.0;
 const GRAVITY: f32 = 9.81;
-const EVERYWHERE: Aabb = Aabb::new(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
 
 /// A scene and its bodies, kept in step as a domain keeps them.
 struct Yard {
@@ -166,10 +165,6 @@ fn crate_shape() -> Shape {
     Shape::cuboid(Aabb::new(Vec3::new(-0.5, 0.0, -0.5), Vec3::new(0.5, 1.0, 0.5)))
 }
 
-fn centred(x: f32, y: f32, z: f32) -> Aabb {
-    Aabb::new(Vec3::new(x, y, z) * -0.5, Vec3::new(x, y, z) * 0.5)
-}
-
 /// One of each kind of shape, centred, and `size` across.
 fn every_shape(size: f32) -> Vec<Shape> {
     let bbox = centred(size, size, size);
@@ -234,33 +229,17 @@ fn hills(x: f32, z: f32) -> f32 {
     2.0 * math::sin(x * 0.2) * math::cos(z * 0.15)
 }
 
-#[track_caller]
-fn assert_near(found: f32, expected: f32, tolerance: f32) {
-    assert!(
-        (found - expected).abs() <= tolerance,
-        "{found} is not within {tolerance} of {expected}"
-    );
-}
-
-/// A linear congruential generator.
-struct Random(u64);
-
 impl Random {
-    fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        low + (high - low) * ((self.0 >> 40) as f32 / (1 << 24) as f32)
-    }
-
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.between(0.0, choices.len() as f32) as usize % choices.len()].clone()
+        choices[self.below(choices.len())].clone()
     }
 
-    fn vector(&mut self, limit: f32) -> Vec3 {
-        Vec3::from([(); 3].map(|()| self.between(-1.0, 1.0) * limit))
+    /// Each part is within `limit` of zero.
+    fn offset(&mut self, limit: f32) -> Vec3 {
+        self.vector(-1.0, 1.0) * limit
     }
 
-    fn orientation(&mut self) -> Quat {
-        Quat::from_scaled_axis(self.vector(2.0))
+    fn tilt(&mut self) -> Quat {
+        Quat::from_scaled_axis(self.offset(2.0))
     }
 }

@@ -50,10 +50,10 @@ fn hulls_and_meshes_that_are_flat_or_repeat_their_points_move_and_stay_above_gro
     for seed in 0..60 {
         let mut random = Random(seed);
         let scale = Vec3::from([(); 3].map(|()| random.pick(&[1e-5, 0.02, 1.0, 1.0, 300.0])));
-        let (turn, grain) = (random.orientation(), random.pick(&[1.0, 3.0, 1e6]));
+        let (turn, grain) = (random.tilt(), random.pick(&[1.0, 3.0, 1e6]));
         let turn = random.pick(&[turn, Quat::IDENTITY]);
         let points: Vec<_> = (0..random.pick(&[4, 9, 200, 900]))
-            .map(|_| turn * (random.vector(grain).round() / grain * scale))
+            .map(|_| turn * (random.offset(grain).round() / grain * scale))
             .collect();
         let fan: Vec<_> = (2..points.len() as u32).map(|at| [0, at - 1, at]).collect();
         let Ok(shape) = Shape::hull(&points).or_else(|_| Shape::mesh(&points, &fan)) else {
