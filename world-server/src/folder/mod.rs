@@ -100,6 +100,7 @@ fn load_files(
             manifest.explain(&error, &rules, &types, &report);
         }
     }
+    types.check_types(&rules, &report);
 
     let rules = Arc::new(rules);
     let (entities, links) = Rehearsal::new(&rules, &types, &report).run(&manifest);

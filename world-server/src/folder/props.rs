@@ -44,6 +44,14 @@ pub(super) fn known_spelling(written: &str) -> Option<&'static str> {
 }
 
 impl Prop {
+    /// Reports a type that it names, as the property `name`, and that is not declared.
+    pub(super) fn check_types(&self, name: &str, rules: &Rules, report: &Report) {
+        if let Err(error) = Harvest::check_types(rules, name, &self.value) {
+            let help = "declare it in a file in types/";
+            report.add(Problem::refusal(&self.node.at, &error).or_help(Some(help)));
+        }
+    }
+
     /// Reports the world's refusal of it, as the property `name`.
     pub(super) fn refuse(&self, name: &str, error: &Error, rules: &Rules, report: &Report) {
         let errors_before = report.error_count();

@@ -114,6 +114,7 @@ impl<'a> Rehearsal<'a> {
             if let Err(error) = rules.check_property(name, &prop.value) {
                 prop.refuse(name, &error, rules, self.report);
             }
+            prop.check_types(name, rules, self.report);
         }
         let Some((name, at)) = template.type_name else { return false };
         if self.types.is_faulty(name, rules) {

@@ -85,6 +85,12 @@ impl Types {
         true
     }
 
+    /// Reports the types that their properties name, and that are not declared.
+    pub(super) fn check_types(&self, rules: &Rules, report: &Report) {
+        let props = self.0.values().flat_map(|declared| &declared.props);
+        props.for_each(|(name, prop)| prop.check_types(name, rules, report));
+    }
+
     /// Whether the type `name`, or one that it extends, has a mistake that has been reported.
     pub(super) fn is_faulty(&self, name: &str, rules: &Rules) -> bool {
         let is_faulty = |name: &str| self.0.get(&fold(name)).is_some_and(|known| known.is_faulty);

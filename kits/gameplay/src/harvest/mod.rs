@@ -5,7 +5,8 @@ mod crop;
 mod tests;
 
 use demesne_domains::{
-    Code, Context, Entity, EntityId, Error, Flow, Hook, NewEntity, Op, Ruleset, Value, Vec3, Verb,
+    Code, Context, Entity, EntityId, Error, Flow, Hook, NewEntity, Op, Rules, Ruleset, Value, Vec3,
+    Verb,
 };
 
 use crop::Crop;
@@ -26,6 +27,15 @@ pub struct Harvest;
 impl Harvest {
     /// The properties that it gives a meaning to.
     pub const PROPERTIES: [&str; 2] = [YIELDS, HARVESTED];
+
+    /// Refuses a `yields` that names a type which `rules` lack. Any other property passes.
+    ///
+    /// [`Ruleset::check_property`] cannot do this, since it runs while the types are being declared.
+    pub fn check_types(rules: &Rules, name: &str, value: &Value) -> Result<(), Error> {
+        let by_verb = value.as_map().filter(|_| name == YIELDS);
+        let mut crops = by_verb.into_iter().flat_map(|it| it.values()).flat_map(Crop::read);
+        crops.try_for_each(|crop| rules.entity_type(&crop.type_name).map(drop))
+    }
 }
 
 impl Ruleset for Harvest {

@@ -30,6 +30,16 @@ fn the_mistakes_of_all_files_are_shown_at_once_each_at_its_place() {
 }
 
 #[test]
+fn a_misspelt_type_in_yields_is_shown_once_where_it_is_written() {
+    let world = "[[entities]]\ntype = 'oak'\n\
+        [[entities]]\ntype = 'thing'\nprops = { yields = { dig = { type = 'timbr' } } }";
+    let types = "[tree]\nyields.chop = { type = 'tinber' }\n[oak]\nextends = 'tree'\n\
+        [bush]\nyields.cut = { type = 'Timber' }\n[timber]";
+    let meant = "did you mean \"timber\"";
+    check(load_text(world, types), &[("a.toml:2:", meant), ("world.toml:5:", meant)]);
+}
+
+#[test]
 fn each_syntax_error_is_shown_once_and_hides_no_other_mistake() {
     let world = "name = \"Open\ntick-rate = 0\n[[entities]]\ntype = keg\npos = [1, 2\n\
         [[entities]]\ntype = 'crate'\n[[entities]]\ntype = 'nothing'";
