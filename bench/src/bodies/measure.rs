@@ -33,6 +33,8 @@ pub(super) struct Measured {
     pub(super) deleting: Timings,
     /// Empty if the crates never all slept.
     pub(super) asleep: Timings,
+    /// Ticks that do nothing but delete boxes. Empty if the crates never all slept.
+    pub(super) only_deleting: Timings,
     /// From the last kick until all slept.
     pub(super) settling_ticks: Option<u32>,
     /// Over the `awake` ticks.
@@ -108,6 +110,9 @@ impl Run<'_> {
                 self.measured.settling_ticks = Some(tick);
                 for _ in 0..ASLEEP_TICKS {
                     self.measured.asleep.push(self.subject.step(&[], &[])?);
+                }
+                for deletions in self.scene.remote_deletions() {
+                    self.measured.only_deleting.push(self.subject.step(&[], deletions)?);
                 }
                 break;
             }

@@ -8,6 +8,7 @@ use super::Plan;
 use super::measure::Measured;
 use crate::phases::Phases;
 use crate::report::{spread, write_row};
+use crate::timings::Timings;
 
 pub(crate) struct Report {
     pub(super) plan: Plan,
@@ -59,6 +60,8 @@ impl Display for Report {
         row("deleting, mean (ms)", |it| Some(it.deleting.mean_ms()))?;
         row("deleting, worst (ms)", |it| Some(it.deleting.percentile_ms(100)))?;
         row("asleep, mean (ms)", |it| it.settling_ticks.map(|_| it.asleep.mean_ms()))?;
+        row("del. alone, mean (ms)", |it| only_deleting(it).map(Timings::mean_ms))?;
+        row("del. alone, worst (ms)", |it| only_deleting(it).map(|it| it.percentile_ms(100)))?;
         row("speed (m/s)", |it| Some(it.mean_speed_m_s))?;
 
         writeln!(f, "\nMean of each phase with all awake (ms)")?;
@@ -80,9 +83,15 @@ fn figures(measured: &Measured) -> Value {
         "tick_ms": spread(&measured.awake),
         "deleting_tick_ms": spread(&measured.deleting),
         "asleep_tick_ms": measured.settling_ticks.map(|_| spread(&measured.asleep)),
+        "only_deleting_tick_ms": only_deleting(measured).map(spread),
         "settling_ticks": measured.settling_ticks,
         "speed_m_s": measured.mean_speed_m_s,
         "most_asleep": measured.most_asleep,
         "most_under_ground": measured.most_under_ground,
     })
+}
+
+/// `None` if there were no such ticks.
+fn only_deleting(measured: &Measured) -> Option<&Timings> {
+    Some(&measured.only_deleting).filter(|timings| timings.mean_ms() > 0.0)
 }

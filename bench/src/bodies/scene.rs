@@ -23,6 +23,8 @@ const SPACING_M: f32 = 1.5;
 const PLOT_M: f32 = 8.0;
 /// The share of the ground's width that has plots. No crate strays from there to the edge.
 const SETTLED_SHARE: f32 = 0.6;
+/// Nor does one get beyond this share.
+const REMOTE_SHARE: f32 = 0.9;
 /// Less than it takes to fall asleep, so that a crate that is wedged stays awake too.
 const KICK_TICKS: u32 = 12;
 const KICK_ACROSS_M_S: f32 = 3.0;
@@ -35,6 +37,8 @@ pub(super) struct Scene {
     pub(super) spawns: Vec<Vec3>,
     /// The indices of the boxes to delete, those on a crate's plot first.
     doomed: Vec<usize>,
+    /// As many others, which are far from every crate.
+    remote: Vec<usize>,
     kicks_seed: u64,
 }
 
@@ -66,12 +70,16 @@ impl Scene {
 
         let near =
             land.statics().enumerate().filter(|(_, at)| plots.contains(&plot_at(at.x, at.z)));
-        let mut seen = BTreeSet::new();
+        let count = DELETING_TICKS as usize * DELETIONS_PER_TICK;
+        let is_remote = |at: Vec3| at.x.abs().max(at.z.abs()) > land.half_side_m() * REMOTE_SHARE;
+        let remote = land.statics().enumerate().filter(|&(_, at)| is_remote(at));
+        let remote: Vec<_> = remote.map(|(index, _)| index).take(count).collect();
+        let mut seen: BTreeSet<_> = remote.iter().copied().collect();
         let doomed = (near.map(|(index, _)| index).chain(0..plan.statics as usize))
             .filter(|&index| seen.insert(index))
-            .take(DELETING_TICKS as usize * DELETIONS_PER_TICK)
+            .take(count)
             .collect();
-        Ok(Self { plan: *plan, land, spawns, doomed, kicks_seed: random.bits() })
+        Ok(Self { plan: *plan, land, spawns, doomed, remote, kicks_seed: random.bits() })
     }
 
     /// Each crate is kicked every 0.4 s, on a phase of its own.
@@ -86,6 +94,11 @@ impl Scene {
     /// The indices of the boxes to delete in the `nth` tick of deleting.
     pub(super) fn deletions(&self, nth: u32) -> &[usize] {
         self.doomed.chunks(DELETIONS_PER_TICK).nth(nth as usize).unwrap_or_default()
+    }
+
+    /// For each of some more ticks, the indices of boxes whose deletion wakes no crate.
+    pub(super) fn remote_deletions(&self) -> impl Iterator<Item = &[usize]> {
+        self.remote.chunks_exact(DELETIONS_PER_TICK)
     }
 }
 

@@ -47,6 +47,7 @@ fn a_tiny_run_passes_and_reports_every_promised_field() {
         "/tick_ms/mean",
         "/deleting_tick_ms/max",
         "/asleep_tick_ms/mean",
+        "/only_deleting_tick_ms/max",
         "/phase_mean_ms/bodies",
         "/baseline/tick_ms/mean",
         "/cost_ratio",
