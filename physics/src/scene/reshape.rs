@@ -96,9 +96,11 @@ impl Modifiers {
             if old == new {
                 continue;
             }
-            for (row, column) in (0..old.len()).flat_map(|z| (0..old.len()).map(move |x| (z, x))) {
-                if old[row][column] != new[row][column] {
-                    let at = base.in_patch(key, UVec2::new(column as u32, row as u32));
+            for (row, (old, new)) in (0..).zip(old.iter().zip(&new)) {
+                let differs = |column: &u32| old[*column as usize] != new[*column as usize];
+                let ends = [(0..PATCH_SIDE).find(differs), (0..PATCH_SIDE).rfind(differs)];
+                for column in ends.into_iter().flatten() {
+                    let at = base.in_patch(key, UVec2::new(column, row));
                     changed = Some(changed.map_or((at, at), |(a, b)| (a.min(at), b.max(at))));
                 }
             }

@@ -162,9 +162,15 @@ impl Heightfield {
 
     /// The samples of the patch with this key.
     pub(crate) fn patch(&self, key: UVec2) -> Samples {
-        let first = key * PATCH_SIDE;
+        if let Some(patch) = self.patches.patch(key) {
+            return patch.samples;
+        }
+        let columns = self.grid.columns as usize;
         std::array::from_fn(|row| {
-            std::array::from_fn(|column| self.sample(first.x + column as u32, first.y + row as u32))
+            let first = self.in_patch(key, UVec2::new(0, row as u32));
+            let rest = &self.heights[first.y as usize * columns..][first.x as usize..columns];
+            let repeating = || std::array::from_fn(|column| rest[column.min(rest.len() - 1)]);
+            rest.first_chunk().copied().unwrap_or_else(repeating)
         })
     }
 

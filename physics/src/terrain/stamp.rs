@@ -69,25 +69,38 @@ impl Stamp {
         let Some((first, last)) = self.samples(base) else { return };
         let datum = f64::from(base.facet(self.owner.as_dvec2()).height as f32);
         let limit = f64::from(MAX_COORDINATE);
+        let offset = |within: UVec2| base.place(base.in_patch(key, within)) - self.owner.as_dvec2();
+        let (low, high) = (offset(UVec2::ZERO), offset(UVec2::splat(PATCH_SIDE - 1)));
+        let (middle, radius) = (low.midpoint(high), low.distance(high) * 0.5);
+        let near_patch = self.outline.nearest_to(middle, radius);
+        let beside_patch = self.outline.near_row(middle.y, radius + EDGE);
+        // Most patches of a large area are far from its edge, and spare their samples the question.
+        let is_clear = self.distance_to_edge(middle, &near_patch) > radius + 2.0 * EDGE;
+        if is_clear && !self.covers(middle, &beside_patch) {
+            return;
+        }
+        let across: [_; PATCH_SIDE as usize] = std::array::from_fn(|column| {
+            let within = UVec2::new(column as u32, 0);
+            (base.in_patch(key, within).x, offset(within).x)
+        });
         for (row, heights) in (0..).zip(samples) {
-            let index = |column: u32| base.in_patch(key, UVec2::new(column, row));
-            if !(first.y..=last.y).contains(&index(0).y) {
+            if !(first.y..=last.y).contains(&base.in_patch(key, UVec2::new(0, row)).y) {
                 continue;
             }
-            let offset = |column: u32| base.place(index(column)) - self.owner.as_dvec2();
-            let edges = self.outline.near_row(offset(0).y, EDGE);
-            let (start, end) = (offset(0), offset(PATCH_SIDE - 1));
+            let z = offset(UVec2::new(0, row)).y;
+            let edges = (!is_clear).then(|| beside_patch.near_row(z, EDGE));
             let rim = match self.modifier.effect {
                 GroundEffect::Crater { .. } => {
-                    self.outline.nearest_to(start.midpoint(end), start.distance(end) * 0.5)
+                    near_patch.nearest_to(middle.with_y(z), (high.x - low.x) * 0.5)
                 }
                 _ => Outline::default(),
             };
-            for (column, height) in (0..).zip(heights) {
-                if (first.x..=last.x).contains(&index(column).x)
-                    && self.covers(offset(column), &edges)
+            for (&(column, x), height) in across.iter().zip(heights) {
+                let offset = DVec2::new(x, z);
+                if (first.x..=last.x).contains(&column)
+                    && edges.as_ref().is_none_or(|edges| self.covers(offset, edges))
                 {
-                    let changed = self.change(f64::from(*height), datum, offset(column), &rim);
+                    let changed = self.change(f64::from(*height), datum, offset, &rim);
                     *height = changed.clamp(-limit, limit) as f32 + 0.0;
                 }
             }
@@ -99,6 +112,15 @@ impl Stamp {
         let first = base.to_cells(self.min).ceil().max(DVec2::ZERO);
         let last = base.to_cells(self.max).floor().min(base.last_sample().as_dvec2());
         first.cmple(last).all().then(|| (first.as_uvec2(), last.as_uvec2()))
+    }
+
+    fn distance_to_edge(&self, offset: DVec2, edges: &Outline) -> f64 {
+        match self.modifier.area {
+            GroundArea::Disc { centre, radius } => {
+                (self.inwards.rotate(offset).distance(centre.as_dvec2()) - f64::from(radius)).abs()
+            }
+            _ => edges.distance(offset),
+        }
     }
 
     fn covers(&self, offset: DVec2, edges: &Outline) -> bool {

@@ -64,6 +64,21 @@ fn each_effect_changes_the_samples_in_its_area_edges_included() {
 }
 
 #[test]
+fn whole_patches_inside_and_outside_a_large_area_follow_the_same_rule_as_its_edge() {
+    let diamond = polygon([[90.0, 0.0], [0.0, 90.0], [-90.0, 0.0], [0.0, -90.0]]);
+    let measures: [fn(Vec2) -> f32; 2] = [Vec2::length, |at| at.abs().element_sum()];
+    for (area, measure) in [disc(90.0), diamond].into_iter().zip(measures) {
+        let level = Heightfield::new(201, 201, 1.0, Vec2::splat(-100.0), vec![0.0; 201 * 201]);
+        let mut scene = Scene::new(Ground::Terrain(level.unwrap().into()), EVERYWHERE);
+        let rise = GroundMod::new(GroundEffect::Adjust { height: 1.0 }, area).unwrap();
+        scene.reshape(1, Some((&rise, Vec2::ZERO, 0.0)));
+        for at in (0..201 * 201).map(|i| Vec2::new((i % 201) as f32, (i / 201) as f32) - 100.0) {
+            assert_eq!(scene.ground().height(at.x, at.y), f32::from(measure(at) <= 90.0), "{at}");
+        }
+    }
+}
+
+#[test]
 fn a_crater_of_any_outline_is_deepest_in_the_middle_and_meets_its_rim() {
     // The triangle's inscribed circle is about the origin, with a radius of 4.
     for area in [disc(4.0), rectangle(4.0, 9.0), polygon([[-4.0, -4.0], [12.0, -4.0], [-4.0, 8.0]])]
