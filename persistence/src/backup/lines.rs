@@ -184,9 +184,10 @@ fn read_registered(line: Line) -> Result<Registered, LineError> {
             Ok(Registered::Account(key, Account { name, password_hash }))
         }
         HEADER => Err(LineError::new("it is a second header; a file holds one world")),
-        _ => {
+        unknown => {
+            let unknown: String = unknown.chars().take(32).collect();
             let kinds = [Importer::KINDS, &[ACCOUNT, SETTING, COUNTER, END]].concat().join(", ");
-            Err(LineError::new(format!("it is not one of {kinds}")).within("kind"))
+            Err(LineError::new(format!("{unknown:?} is not one of {kinds}")).within("kind"))
         }
     }
 }

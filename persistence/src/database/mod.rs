@@ -11,6 +11,7 @@ mod schema;
 mod snapshot;
 mod source;
 mod sqlite;
+mod witness;
 mod writer;
 mod zone;
 

@@ -7,6 +7,9 @@ use super::{Connection, postgres, sqlite};
 use crate::Error;
 
 /// In order, each with its SQL for SQLite and for PostgreSQL. A version is a place here, from 1.
+///
+/// A backup reads without migrating, and takes a schema that is not current for an empty one: a
+/// second migration must teach `Snapshot::check_schema` the difference.
 const MIGRATIONS: &[(&str, &str, &str)] = &[(
     "first format",
     include_str!("../../migrations/sqlite/0001_first_format.sql"),

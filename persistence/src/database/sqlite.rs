@@ -6,6 +6,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions};
 
 use super::save::SavedRow;
+use super::witness::Witness;
 use super::zone::ZONE;
 use super::{Connection, Param, Row};
 use crate::Error;
@@ -24,6 +25,9 @@ pub(super) fn create_and_lock(path: &Path) -> Result<(PathBuf, Lock), Error> {
     if size_of(path) == 0 && size_of(&log) > 0 {
         let (path, log) = (path.display(), log.display());
         return Err(Error::Damaged(format!("{path} is missing or empty, but {log} is not")));
+    }
+    if size_of(path) == 0 {
+        Witness::of(path).check(0)?;
     }
     // SQLite gives its other files the permissions of this one.
     let path = private_file(path)?;
@@ -129,7 +133,7 @@ fn among<'a>(keys: &[&'a [u8]]) -> (String, Vec<Param<'a>>) {
     (filter, keys.iter().map(|key| Param::Bytes(key)).collect())
 }
 
-fn beside(path: &Path, suffix: &str) -> PathBuf {
+pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()

@@ -6,6 +6,7 @@
 
 use std::io;
 
+use super::witness::Witness;
 use super::zone::Zone;
 use super::{Connection, Source, postgres, schema, sqlite};
 use crate::Error;
@@ -28,6 +29,8 @@ struct Fence {
     token: i64,
     /// As of this store's last confirmed commit, or else of its opening.
     last: Zone,
+    /// Carries the count over a crash. PostgreSQL's own files are not ours to lose.
+    witness: Option<Witness>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +47,7 @@ pub(super) struct Transaction<'a> {
     pub(super) connection: &'a mut Connection,
     /// Written with the commit.
     pub(super) zone: Zone,
+    durability: Durability,
     is_unfinished: &'a mut bool,
     fence: &'a mut Fence,
 }
@@ -52,11 +56,13 @@ impl Writer {
     pub(super) async fn open(source: Source, locks: Vec<Lock>) -> Result<Self, Error> {
         let token = getrandom::u64().map_err(|error| Error::System(io::Error::other(error)))?;
         let token = token.cast_signed();
-        let (connection, last) = match &source.location {
+        let (connection, last, witness) = match &source.location {
             Location::Sqlite(path) => {
                 let last = open_sqlite(path).await;
                 source.tidy().await;
-                (None, last?)
+                let (last, witness) = (last?, Witness::of(path));
+                witness.check(last.commits)?;
+                (None, last, Some(witness))
             }
             Location::Postgres(options) => {
                 let (mut connection, true) =
@@ -66,10 +72,10 @@ impl Writer {
                 };
                 postgres::check_settings(&mut connection).await?;
                 let last = migrated_zone(&mut connection).await?;
-                (Some(connection), last)
+                (Some(connection), last, None)
             }
         };
-        let fence = Fence { token, last };
+        let fence = Fence { token, last, witness };
         Ok(Self { source, connection, is_unfinished: false, fence, _locks: locks })
     }
 
@@ -79,12 +85,12 @@ impl Writer {
             (_, Durability::Synced) => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
             (_, Durability::Repeatable) => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
         };
-        self.start(begin).await
+        self.start(begin, durability).await
     }
 
     /// For reading what this store has written, even while another program has SQLite's write lock.
     pub(super) async fn begin_reading(&mut self) -> Result<Transaction<'_>, Error> {
-        self.start("BEGIN").await
+        self.start("BEGIN", Durability::Repeatable).await
     }
 
     /// Fails unless the database is there and still this store's.
@@ -96,6 +102,9 @@ impl Writer {
         match self.connection {
             Some(connection) => connection.close().await,
             None => self.source.tidy().await,
+        }
+        if let Some(witness) = self.fence.witness {
+            witness.retire();
         }
     }
 
@@ -117,7 +126,11 @@ impl Writer {
         Ok(self.connection.insert(connection))
     }
 
-    async fn start(&mut self, begin: &'static str) -> Result<Transaction<'_>, Error> {
+    async fn start(
+        &mut self,
+        begin: &'static str,
+        durability: Durability,
+    ) -> Result<Transaction<'_>, Error> {
         self.connection().await?;
         let Self { connection, is_unfinished, fence, .. } = self;
         let connection = connection.as_mut().expect("it has just been made");
@@ -125,7 +138,7 @@ impl Writer {
         connection.run(begin).await?;
         let zone = Zone::read(connection).await?;
         fence.check(&zone)?;
-        Ok(Transaction { connection, zone, is_unfinished, fence })
+        Ok(Transaction { connection, zone, durability, is_unfinished, fence })
     }
 }
 
@@ -138,6 +151,9 @@ impl Transaction<'_> {
         }
         self.connection.run("COMMIT").await?;
         (self.fence.last, *self.is_unfinished) = (self.zone, false);
+        if let (Some(witness), Durability::Synced) = (&mut self.fence.witness, self.durability) {
+            witness.note(self.zone.commits);
+        }
         Ok(())
     }
 

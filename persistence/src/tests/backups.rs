@@ -182,7 +182,7 @@ fn a_mistake_in_the_lines_is_named_by_its_line_and_field() {
         {"kind": "entity", "id": "1", "type": "world"}"#;
     for (line, words) in [
         (r#"{"kind": "entity", "id": 2,}"#, "line 5: bad JSON at column 28: trailing comma"),
-        (r#"{"kind": "entty"}"#, "line 5: field kind: it is not one of clock, entity"),
+        (r#"{"kind": "entty"}"#, r#"line 5: field kind: "entty" is not one of clock"#),
         (r#"{"kind": "entity", "id": 2, "type": "a", "parent": 3}"#, "line 5: field parent: no"),
         (r#"{"kind": "account", "name": "Bo"}"#, "line 5: field password_hash: it is missing"),
         (r#"{"kind": "account", "name": "<", "password_hash": null}"#, "line 5: field name: "),

@@ -162,6 +162,28 @@ async fn a_file_that_is_no_database_or_is_cut_short_is_damage() {
     check_refused(&crashed, "is missing or empty, but").await;
 }
 
+#[tokio::test]
+async fn a_log_that_is_damaged_or_deleted_after_a_crash_is_noticed() {
+    let scene = half_folded(Engine::Sqlite).await;
+    let [damaged, deleted, emptied] = [(); 3].map(|()| scene.place.copy_of_files());
+    let mut log = fs::read(damaged.file("-wal")).unwrap();
+    let last = log.len() - 1;
+    log[last] ^= 1;
+    fs::write(damaged.file("-wal"), log).unwrap();
+    for file in [deleted.file("-wal"), emptied.file("-wal"), emptied.file("")] {
+        fs::remove_file(file).unwrap();
+    }
+    for place in [&damaged, &deleted, &emptied] {
+        check_refused(place, "commits that it confirmed").await;
+    }
+
+    // The last commit was only a setting.
+    fs::remove_file(damaged.file("-commits")).unwrap();
+    assert_eq!(damaged.world().await.unwrap().digest(), scene.world.digest());
+    scene.store.close().await;
+    assert!(!scene.place.file("-commits").exists());
+}
+
 async fn damage_is_never_folded_into_the_save(engine: Engine) {
     for sql in [
         "UPDATE journal SET checksum = 0 WHERE sequence = 3",

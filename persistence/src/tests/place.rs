@@ -46,7 +46,7 @@ impl Place {
     /// SQLite's files as a kill would leave them now. Nothing may be writing.
     pub(super) fn copy_of_files(&self) -> Self {
         let copy = Self::new(Engine::Sqlite);
-        for suffix in ["", "-wal"] {
+        for suffix in ["", "-wal", "-commits"] {
             fs::copy(self.file(suffix), copy.file(suffix)).unwrap();
         }
         copy

@@ -1,0 +1,72 @@
+//! Notes beside a SQLite database how many commits it has confirmed.
+//!
+//! SQLite takes a damaged or missing log for one that a crash cut short, and opens without its
+//! commits. The note is written after each sync and is never synced itself, so it may be behind the
+//! database but cannot be ahead of it, unless commits were lost.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::sqlite::beside;
+use crate::Error;
+use crate::folder::private_file;
+use crate::format::fields_checksum;
+
+pub(super) struct Witness {
+    path: PathBuf,
+    log: PathBuf,
+    /// `None` until this store has something to note.
+    file: Option<File>,
+}
+
+impl Witness {
+    pub(super) fn of(database: &Path) -> Self {
+        Self { path: beside(database, "-commits"), log: beside(database, "-wal"), file: None }
+    }
+
+    /// Fails if the database has fewer commits than were noted. A note that is torn says nothing.
+    pub(super) fn check(&self, commits: i64) -> Result<(), Error> {
+        let text = fs::read_to_string(&self.path).unwrap_or_default();
+        let noted = text.split(' ').next().and_then(|noted| noted.parse().ok());
+        match noted.filter(|&noted| line(noted) == text) {
+            Some(noted) if noted > commits => Err(Error::Damaged(format!(
+                "it has {commits} of the {noted} commits that it confirmed, as when its log is \
+                 deleted or damaged; to carry on without the rest, delete {}",
+                self.path.display()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The commit stands whether or not this works.
+    pub(super) fn note(&mut self, commits: i64) {
+        if let Err(error) = self.write(&line(commits)) {
+            tracing::debug!(%error, "cannot note the number of commits");
+        }
+    }
+
+    /// Once the log is folded in, the database is one file that an operator may move or replace.
+    pub(super) fn retire(self) {
+        if self.file.is_some() && !self.log.exists() {
+            fs::remove_file(self.path).ok();
+        }
+    }
+
+    fn write(&mut self, line: &str) -> io::Result<()> {
+        let mut file = match self.file.take() {
+            Some(file) => file,
+            None => {
+                let path = private_file(&self.path).map_err(io::Error::other)?;
+                OpenOptions::new().write(true).open(path)?
+            }
+        };
+        file.rewind()?;
+        self.file.insert(file).write_all(line.as_bytes())
+    }
+}
+
+/// Always of one length, so that each is written over the last.
+fn line(commits: i64) -> String {
+    format!("{commits:019} {:016x}\n", fields_checksum(&("commits", commits)))
+}
