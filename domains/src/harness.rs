@@ -1,6 +1,7 @@
 //! A world and a store in memory, for tests.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -64,6 +65,11 @@ impl Harness {
     pub fn step(&mut self, inputs: impl IntoIterator<Item = Input>) -> &TickOutput {
         let output = self.world.step(inputs);
         self.keep(output)
+    }
+
+    /// As [`World::set_threads`], until the next restart.
+    pub fn set_threads(&mut self, count: NonZeroUsize) -> Result<(), Error> {
+        self.world.set_threads(count)
     }
 
     /// Runs some ticks with no inputs.

@@ -35,6 +35,8 @@ pub enum Input {
         /// Which way it faces, about +y; 0 faces -z.
         yaw: Option<f32>,
     },
+    /// A walker takes no step in this tick, because its player's input for that step is late.
+    Wait(EntityId),
     /// Finds the account's character of this name, or creates it, parked.
     TakeCharacter {
         /// The account, which the shell has authenticated.

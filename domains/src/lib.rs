@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod collider;
 mod context;
 mod domain;
 mod entity;
@@ -13,6 +14,7 @@ pub mod limits;
 mod op;
 mod output;
 mod players;
+mod poses;
 mod props;
 mod queue;
 mod random;
@@ -29,6 +31,7 @@ mod things;
 mod tree;
 mod world;
 
+pub use collider::Collider;
 pub use context::Context;
 pub use demesne_physics::{Aabb, Heightfield, Quat, Shape, Vec2, Vec3};
 pub use domain::physical::RayHit;

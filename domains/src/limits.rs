@@ -52,3 +52,7 @@ pub const TRADES: usize = 8;
 pub const THREADS: usize = 256;
 /// Inputs and changed things that a [`Rewind`](crate::Rewind) keeps. Past it, its oldest ticks go.
 pub const REWIND_CHANGES: usize = 4_000_000;
+/// Seconds that [`Entity::pose_at`](crate::Entity::pose_at) goes back.
+pub const LAG_S: f32 = 0.25;
+/// How many numbers below a character's last action the world knows to have applied or not.
+pub const ACTIONS_REMEMBERED: u64 = 256;

@@ -21,6 +21,11 @@ pub struct Op {
     pub to: EntityId,
     /// What is done.
     pub verb: Verb,
+    /// For a player's op, the moment that its player was seeing, for [`Entity::pose_at`].
+    ///
+    /// [`Entity::pose_at`]: crate::Entity::pose_at
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_tick: Option<f64>,
 }
 
 /// What an [`Op`] does. Each has a constructor of its name on `Op`.
@@ -154,11 +159,14 @@ impl Op {
     }
 
     pub(crate) fn new(to: EntityId, verb: Verb) -> Self {
-        Self { from: None, to, verb }
+        Self { from: None, to, verb, seen_tick: None }
     }
 
     /// Refuses what is wrong in any world, so that no ruleset meets it and no queue stores it.
     pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(tick) = self.seen_tick.filter(|tick| !tick.is_finite()) {
+            return Err(Error::invalid(format!("the tick {tick} is not finite")));
+        }
         match &self.verb {
             Verb::Create(entity) => entity.check(0),
             Verb::Move(to) if to.amount == Some(0) => Err(Error::invalid("the amount is 0")),

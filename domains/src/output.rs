@@ -22,9 +22,9 @@ pub struct TickOutput {
     /// Appearances and Disappearances, by observer. For each, Disappearances come first, and
     /// parents appear before their children.
     pub sightings: Vec<Sighting>,
-    /// One for each entity that changed but did more than walk, and was not created or deleted.
+    /// One for each entity that changed but did more than plain motion, and was not created or deleted.
     pub updates: Vec<Update>,
-    /// One for each entity that did nothing but walk or turn.
+    /// One for each entity that did nothing but plain motion: it walked, turned, tumbled or flew.
     pub moved: Vec<Moved>,
     /// The broadcasts that came due, in order.
     pub deliveries: Vec<Delivery>,
@@ -77,13 +77,18 @@ pub struct Sighting {
 }
 
 /// What changed in an entity. The new values are in the world.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Update {
     /// The entity.
     pub entity: EntityId,
     /// Whether its parent, position, orientation or velocity changed.
     pub relocated: bool,
+    /// Where it was before, unless it has changed parent or has been put further away than it can
+    /// have travelled.
+    pub travelled_from: Option<Vec3>,
+    /// Whether its [collider](crate::Entity::collider) changed.
+    pub collider_changed: bool,
     pub(crate) props: Vec<Name>,
     pub(crate) audience: Range<usize>,
 }
@@ -95,18 +100,16 @@ impl Update {
     }
 }
 
-/// A walker's new place, which lies on the steps that the wire carries.
+/// The plain motion of a walker, a rigid body or a projectile. Its new place is in the world.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Moved {
-    /// The walker.
+    /// The entity.
     pub entity: EntityId,
-    /// Its position.
-    pub pos: Vec3,
-    /// Its velocity.
-    pub velocity: Vec3,
-    /// If it turned, its whole orientation as an angle about +y.
-    pub yaw: Option<f32>,
+    /// Where it was.
+    pub from: Vec3,
+    /// Whether its orientation changed.
+    pub turned: bool,
     pub(crate) audience: Range<usize>,
 }
 

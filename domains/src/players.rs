@@ -2,7 +2,10 @@
 //!
 //! Who owns what is kept in the core's records, so that it commits with the characters themselves:
 //! `account/NAME` lists an account's characters, `name/NAME` reserves a name, `online/ID` marks a
-//! character that has joined, and `action/ID` holds the number of its last action.
+//! character that has joined, `action/ID` holds the number of its last action, and `skipped/ID` the
+//! recent numbers below that which were never applied.
+
+use std::ops::Range;
 
 use demesne_physics::Vec3;
 use serde::de::DeserializeOwned;
@@ -186,16 +189,33 @@ pub(crate) fn act(
         return Err(Error::conflict(format!("character {id} is not in the world")));
     }
     if let Some(number) = number {
-        let last = context.last_action(id);
-        if number <= last {
-            let message = format!("action {number} is not above the last one applied, {last}");
-            return Err(Error::new(Code::Duplicate, message));
-        }
-        put(context, &format!("action/{id}"), &number)?;
+        count_action(context, id, number)?;
     }
     check_intent(context.entity(id)?, &op)?;
     let target = context.apply(op.by(id))?;
     Ok(context.entity(id).and_then(|actor| actor.look_at(target)).is_ok().then_some(target))
+}
+
+/// Refuses a number that is not above the last, and says whether that action was applied, for a
+/// client whose reply was lost.
+fn count_action(context: &mut Context<'_>, id: EntityId, number: u64) -> Result<(), Error> {
+    let last = context.last_action(id);
+    if last.checked_add(1) == Some(number) {
+        return put(context, &format!("action/{id}"), &number);
+    }
+    let key = format!("skipped/{id}");
+    let mut skipped: Vec<Range<u64>> = context.core_record(&key).unwrap_or_default();
+    if number > last {
+        skipped.push(last + 1..number);
+        skipped.retain(|gap| number.saturating_sub(gap.end) < limits::ACTIONS_REMEMBERED);
+        put(context, &key, &skipped)?;
+        return put(context, &format!("action/{id}"), &number);
+    }
+    let message = format!("action {number} is not above the last one applied, {last}");
+    Err(match skipped.iter().any(|gap| gap.contains(&number)) {
+        true => Error::conflict(format!("{message}, and was never applied")),
+        false => Error::new(Code::Duplicate, message),
+    })
 }
 
 /// Writes the records of a character that is new to this world.
@@ -230,10 +250,9 @@ pub(crate) fn disown(context: &mut Context<'_>, id: EntityId) -> Result<Option<O
         return Ok(None);
     };
     let last_action = context.last_action(id);
-    for key in
-        [format!("name/{}", name.to_lowercase()), format!("online/{id}"), format!("action/{id}")]
-    {
-        context.remove_record(&key);
+    context.remove_record(&format!("name/{}", name.to_lowercase()));
+    for kind in ["online", "action", "skipped"] {
+        context.remove_record(&format!("{kind}/{id}"));
     }
     put(context, &format!("account/{account}"), &characters)?;
     Ok(Some(Ownership { account, name, last_action }))

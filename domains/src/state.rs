@@ -1,6 +1,6 @@
 //! The state of a world, and the ways to read it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::domain::physical::{Scenes, Spaces};
@@ -23,6 +23,8 @@ pub struct State {
     pub(crate) records: Records,
     pub(crate) ids: IdPool,
     pub(crate) names: Names,
+    /// The walkers that skip this tick's step. It is empty between turns.
+    pub(crate) waiting: BTreeSet<EntityId>,
     /// Derived from the tree, and follows each write.
     pub(crate) scenes: Scenes,
     // The rest is derived too, and follows each commit.
@@ -49,6 +51,7 @@ impl State {
             records: Records::new(),
             ids: IdPool::default(),
             names: Names::default(),
+            waiting: BTreeSet::new(),
             scenes: Scenes::default(),
             views: Views::default(),
             spaces: Spaces::default(),

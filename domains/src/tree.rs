@@ -6,6 +6,7 @@ use std::sync::Arc;
 use demesne_physics::{Lookup, MAX_COORDINATE, MoverState, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::poses::{Pose, Poses};
 use crate::props::{Profile, Props};
 use crate::{EntityId, EntityType, Error};
 
@@ -162,6 +163,7 @@ pub(crate) struct Tree {
     slots: Lookup<EntityId, Slot>,
     living: usize,
     free: Vec<Slot>,
+    pub(crate) poses: Poses,
 }
 
 impl Tree {
@@ -190,6 +192,12 @@ impl Tree {
 
     pub(crate) fn motion(&self, slot: Slot) -> &Motion {
         &self.motions[slot.index()]
+    }
+
+    #[inline]
+    pub(crate) fn pose(&self, slot: Slot) -> Pose {
+        let (node, &Motion { pos, orientation, .. }) = (self.node(slot), self.motion(slot));
+        Pose { id: node.id, parent: node.parent.map(|it| self.node(it).id), pos, orientation }
     }
 
     pub(crate) fn entity_type(&self, slot: Slot) -> &Arc<EntityType> {
@@ -254,6 +262,7 @@ impl Tree {
     }
 
     pub(crate) fn set_parent(&mut self, slot: Slot, parent: Option<Slot>) {
+        self.poses.note(slot, self.pose(slot));
         let node = &mut self.nodes[slot.index()];
         let (id, old) = (node.id, std::mem::replace(&mut node.parent, parent));
         if old == parent {
@@ -270,7 +279,9 @@ impl Tree {
         }
     }
 
+    #[inline]
     pub(crate) fn set_motion(&mut self, slot: Slot, motion: Motion) {
+        self.poses.note(slot, self.pose(slot));
         self.motions[slot.index()] = motion;
     }
 

@@ -25,7 +25,7 @@ pub use mover::{Body, MoverSettings, MoverState, Stepped, step_mover};
 pub use scene::{
     GhostHandle, Scene, StaticHandle, TriggerHandle, WalkerHandle, Water, WaterHandle,
 };
-pub use shape::{Impact, Posed, Shape, ShapeError};
+pub use shape::{Blueprint, Convex, Impact, Posed, Shape, ShapeError};
 pub use terrain::{
     Ground, GroundArea, GroundEffect, GroundMod, GroundModError, Heightfield, HeightfieldError,
     SampleGrid, Surface,

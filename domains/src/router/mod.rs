@@ -91,7 +91,7 @@ impl Context<'_> {
 
     fn handle(&mut self, op: Op) -> Result<EntityId, Error> {
         let slot = self.target_of(&op)?.slot;
-        let Op { from, to, verb } = op;
+        let Op { from, to, verb, .. } = op;
         let actor = || from.ok_or_else(|| Error::invalid("this op needs an actor"));
         match verb {
             Verb::Create(new) => return self.create(to, *new),

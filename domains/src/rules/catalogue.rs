@@ -103,6 +103,10 @@ impl Catalogue {
         })
     }
 
+    pub(crate) fn model_shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.models.values().flat_map(|model| [&model.mesh, &model.compound])
+    }
+
     pub(crate) fn terrain_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.terrains.keys().map(String::as_str)
     }

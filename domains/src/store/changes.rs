@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::props::Props;
+use crate::props::{Profile, Props};
 use crate::queue::{Job, JobKey};
 use crate::tree::{Column, Image, Motion, Slot};
 use crate::{Record, Reshaped};
@@ -32,6 +32,7 @@ pub(crate) enum Edit {
         parent: Option<Slot>,
         props: Props,
         shown: Props,
+        profile: Arc<Profile>,
     },
 }
 
@@ -43,8 +44,8 @@ impl Changes {
     pub(crate) fn note_edit(&mut self, slot: Slot, before: &Image) {
         let touched = self.note_motion(slot, &before.motion);
         if matches!(touched.edit, Edit::None) {
-            let (props, shown) = (before.props.clone(), before.shown.clone());
-            touched.edit = Edit::Written { parent: before.parent, props, shown };
+            let Image { parent, props, shown, profile, .. } = before.clone();
+            touched.edit = Edit::Written { parent, props, shown, profile };
         }
     }
 

@@ -10,6 +10,7 @@ use serde_bytes::{ByteBuf, Bytes};
 use super::rows::encode;
 use super::save::{damage, decode};
 use crate::id::IdPool;
+use crate::poses::{Pose, Poses};
 use crate::{EntityId, LoadError, Rules, Save, State};
 
 /// Checkpoints and recordings open only in the release that made them.
@@ -19,7 +20,7 @@ pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// original does.
 ///
 /// Unlike a save it holds what is not state too (unused ids, sleeping walkers, the contacts
-/// of rigid bodies, sight inside margins), so it opens only in the release that made it.
+/// of rigid bodies, sight inside margins, recent poses), so it opens only in the release that made it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkpoint(Vec<u8>);
 
@@ -30,6 +31,7 @@ pub(crate) struct Residue {
     awake: Vec<EntityId>,
     bodies: Vec<(EntityId, ByteBuf)>,
     margin_sight: BTreeMap<EntityId, Vec<EntityId>>,
+    poses: Vec<Vec<Pose>>,
 }
 
 impl Checkpoint {
@@ -71,6 +73,7 @@ impl Residue {
             awake: state.spaces.awake(),
             bodies: bodies.map(|(holder, bodies)| (holder, bodies.to_bytes().into())).collect(),
             margin_sight: state.views.all_margin_sight(state),
+            poses: state.tree.poses.all(),
         }
     }
 
@@ -89,6 +92,7 @@ impl Residue {
             }
         }
         state.views.remembered = self.margin_sight;
+        state.tree.poses = Poses::of(self.poses, &state.tree, state.rules.settings().tick_rate);
         Ok(state)
     }
 }

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use demesne_physics::math::{yaw_of, yaw_rotation};
-use demesne_physics::quantise;
-
 use crate::history::{Footprint, undoing};
+use crate::poses::is_teleport;
 use crate::store::{Change, Digest, Edit, Touched};
 use crate::tree::{Column, Motion, Slot};
 use crate::{Entity, EntityId, Moved, State, TickOutput, Update, World};
@@ -87,30 +85,9 @@ fn report_motion(
     if after.looks_like(before) {
         return;
     }
+    let (from, turned) = (before.pos.unwrap_or_default(), after.orientation != before.orientation);
     let audience = audience(entity, output);
-    if entity.profile().mover.is_none() {
-        output.updates.push(Update { entity: id, relocated: true, props: Vec::new(), audience });
-        return;
-    }
-    let yaw = (after.orientation != before.orientation)
-        .then(|| quantise::round_yaw(yaw_of(after.orientation)));
-    // A walker that was turned while no time passed has not been rounded by the mover yet.
-    let on_the_wire = |&pos: &_| {
-        quantise::round_position(pos) == pos
-            && yaw.is_none_or(|yaw| yaw_rotation(yaw) == after.orientation)
-    };
-    match after.pos.filter(on_the_wire) {
-        Some(pos) => output.moved.push(Moved {
-            entity: id,
-            pos,
-            velocity: after.gait.velocity,
-            yaw,
-            audience,
-        }),
-        None => {
-            output.updates.push(Update { entity: id, relocated: true, props: Vec::new(), audience })
-        }
-    }
+    output.moved.push(Moved { entity: id, from, turned, audience });
 }
 
 fn report_edit(
@@ -121,7 +98,7 @@ fn report_edit(
 ) {
     let (state, id, alive) = (entity.state, entity.id(), entity.node().alive);
     let hash_now = || Digest::entity_now(entity).wrapping_add(Digest::motion(id, entity.motion()));
-    let Edit::Written { parent, props, shown } = &touched.edit else {
+    let Edit::Written { parent, props, shown, profile } = &touched.edit else {
         digest.replace(None, alive.then(hash_now));
         output.changes.changes.extend(alive.then(|| Change::Created(entity.snapshot())));
         return;
@@ -143,7 +120,15 @@ fn report_edit(
     }
     if perceptible {
         let audience = audience(entity, output);
-        output.updates.push(Update { entity: id, relocated, props, audience });
+        let is_near = |&from: &_| {
+            entity.pos().is_some_and(|to| !is_teleport(from, to, entity.velocity(), state.dt()))
+        };
+        let from = touched.motion.pos.filter(|_| *parent == entity.node().parent);
+        let (travelled_from, collider_changed) =
+            (from.filter(is_near), profile.collider() != entity.collider());
+        let update =
+            Update { entity: id, relocated, travelled_from, collider_changed, props, audience };
+        output.updates.push(update);
     }
 }
 

@@ -27,6 +27,7 @@ impl World {
         mut entering: impl FnMut(Phase),
     ) -> TickOutput {
         self.state.clock.tick += 1;
+        self.state.tree.poses.begin_tick(self.state.rules.settings().tick_rate);
         let mut output = TickOutput::default();
         let mut budget = self.rules.settings().ops_per_tick;
 
@@ -82,6 +83,7 @@ impl World {
     /// system runs. Its change set leaves no motion unsaved.
     pub fn apply(&mut self, inputs: impl IntoIterator<Item = Input>) -> TickOutput {
         let outcomes = inputs.into_iter().map(|input| self.admit(input)).collect();
+        self.state.waiting.clear();
         let mut output = TickOutput { outcomes, ..TickOutput::default() };
         let mut budget = self.rules.settings().ops_per_tick;
         for _ in 0..2 {
@@ -107,6 +109,11 @@ impl World {
                 players::act(context, character, number, op).map(|seen| (seen, false))
             }
             Input::Steer { entity, propel, yaw } => context.steer(entity, propel, yaw).map(nothing),
+            Input::Wait(walker) => {
+                context.entity(walker)?;
+                context.state.waiting.insert(walker);
+                Ok((None, false))
+            }
             Input::TakeCharacter { account, name } => {
                 players::take(context, &account, &name).map(|(id, created)| (Some(id), created))
             }

@@ -27,6 +27,14 @@ impl World {
         self.threads = Threads(pool.transpose().map_err(refused)?);
         Ok(())
     }
+
+    /// Does `work` on every item, on the world's threads, for an owner with much to do between steps.
+    pub fn share_work<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
+        match self.threads.0.as_ref().filter(|_| items.len() >= WORTH_SHARING) {
+            Some(pool) => pool.install(|| items.par_iter_mut().for_each(&work)),
+            None => items.iter_mut().for_each(work),
+        }
+    }
 }
 
 impl Threads {

@@ -60,7 +60,11 @@ impl Compound {
                 return Err(ShapeError::PartCount);
             }
         }
-        if parts.is_empty() {
+        Self::of_parts(parts)
+    }
+
+    pub(super) fn of_parts(parts: Vec<Part>) -> Result<Self, ShapeError> {
+        if !(1..=MAX_PARTS).contains(&parts.len()) {
             return Err(ShapeError::PartCount);
         }
         let boxes = parts.iter().map(|part| {

@@ -1,5 +1,6 @@
 //! Collision shapes: convex ones, and compounds and meshes of convex pieces.
 
+mod blueprint;
 mod cast;
 mod composite;
 mod error;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3, Vec3Swizzles};
 
+pub use self::blueprint::Blueprint;
 pub(crate) use self::composite::{Compound, Mesh};
 pub use self::error::ShapeError;
 pub(crate) use self::extent::{Extent, Frame};
@@ -63,13 +65,20 @@ pub(crate) enum Geometry {
     Mesh(Box<Mesh>),
 }
 
-/// A capsule's `half_height` is that of its straight part.
+/// A convex solid. The round ones have their axis along y.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Convex {
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields' names say it all")]
+pub enum Convex {
+    /// A box along the axes.
     Cuboid(Aabb),
+    /// A ball.
     Ball { centre: Vec3, radius: f32 },
+    /// A capsule, whose `half_height` is that of its straight part.
     Capsule { centre: Vec3, radius: f32, half_height: f32 },
+    /// A cylinder.
     Cylinder { centre: Vec3, radius: f32, half_height: f32 },
+    /// The convex hull of these points.
     Hull(Box<[Vec3]>),
 }
 

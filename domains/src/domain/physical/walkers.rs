@@ -30,8 +30,10 @@ impl State {
         leaders: &mut BTreeMap<Slot, Stance>,
     ) -> Vec<Slot> {
         let dt = self.dt();
-        let Self { tree, scenes, spaces, .. } = self;
-        let awake: Vec<Slot> = spaces.awake.values().copied().collect();
+        let Self { tree, scenes, spaces, waiting, .. } = self;
+        let stepping = spaces.awake.iter().filter(|(id, _)| !waiting.contains(id));
+        let awake: Vec<Slot> = stepping.map(|(_, &slot)| slot).collect();
+        waiting.clear();
         let (start_tree, start_scenes) = (&*tree, &*scenes);
         let steps = threads.map_batches(&awake, PREFETCH_BATCH, |batch| {
             for &slot in batch {

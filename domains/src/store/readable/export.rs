@@ -69,8 +69,8 @@ impl Exporter {
 
 fn job_line([due, arrival]: [Count; 2], job: Job) -> Line {
     match job {
-        Job::Op { op: Op { from, to, verb }, depth } => {
-            Line::new(kinds::OP, &OpLine { due, arrival, depth, from, to, verb })
+        Job::Op { op: Op { from, to, verb, seen_tick }, depth } => {
+            Line::new(kinds::OP, &OpLine { due, arrival, depth, from, to, verb, seen_tick })
         }
         Job::Deliver(Delivery { audience, perception }) => {
             Line::new(kinds::BROADCAST, &BroadcastLine { due, arrival, audience, perception })

@@ -47,8 +47,8 @@ impl Importer {
                 row(CLOCK, &[], &(SAVE_FORMAT, Clock { tick, random, arrivals }))
             }
             kinds::OP => {
-                let OpLine { due, arrival, depth, from, to, verb } = line.read()?;
-                let op = Op { from, to, verb };
+                let OpLine { due, arrival, depth, from, to, verb, seen_tick } = line.read()?;
+                let op = Op { from, to, verb, seen_tick };
                 op.check().map_err(in_field("verb"))?;
                 if depth > limits::CHAIN_DEPTH {
                     return Err(over("depth", limits::CHAIN_DEPTH as usize, "ops"));

@@ -45,6 +45,8 @@ pub(super) struct OpLine {
     pub(super) from: Option<EntityId>,
     pub(super) to: EntityId,
     pub(super) verb: Verb,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) seen_tick: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
