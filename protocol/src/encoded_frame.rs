@@ -22,6 +22,13 @@ impl From<&Frame> for EncodedFrame {
     }
 }
 
+impl Frame {
+    /// How many bytes it takes when it is encoded.
+    pub fn wire_bytes(&self) -> usize {
+        self.encoded_len()
+    }
+}
+
 impl Message for EncodedFrame {
     fn encode_raw(&self, buf: &mut impl BufMut) {
         buf.put_slice(&self.0);
@@ -54,7 +61,7 @@ impl Message for EncodedFrame {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::v1::{EntityUpdate, Motion};
+    use crate::v1::EntityUpdate;
 
     fn update(id: u64) -> EntityUpdate {
         EntityUpdate { id, props: [("mass".into(), 3.into())].into(), ..Default::default() }
@@ -65,7 +72,7 @@ mod tests {
             tick: 9,
             disappeared: vec![4, 5],
             updated: vec![update(1), update(2)],
-            moved: vec![Motion { id: 3, x: -1024, ..Default::default() }],
+            moved: vec![3, 0],
             ..Default::default()
         }
     }

@@ -1,6 +1,7 @@
 //! A world and its replication, with no sockets or sleeps.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use demesne_domains::{EntityId, Error, Input, Outcome, Rules, TickOutput, World}
 use demesne_protocol::v1;
 use prost::Message;
 
+use crate::limits;
 use crate::replication::Replicator;
 
 /// Steps a world and hands out the very frames that a server would send, for a test to pass to
@@ -16,19 +18,46 @@ pub struct Harness {
     world: demesne_domains::Harness,
     replicator: Replicator,
     frames: BTreeMap<EntityId, Vec<v1::Frame>>,
+    budget_bytes_per_s: u32,
 }
 
 impl Harness {
     /// A world that holds only its root.
     pub fn new(rules: impl Into<Arc<Rules>>) -> Self {
         let world = demesne_domains::Harness::new(rules);
-        Self { world, replicator: Replicator::default(), frames: BTreeMap::new() }
+        Self {
+            world,
+            replicator: Replicator::default(),
+            frames: BTreeMap::new(),
+            budget_bytes_per_s: limits::BUDGET_BYTES_PER_S,
+        }
+    }
+
+    /// Sets the budget of the streams that start from now on. It begins as a server's.
+    pub fn set_budget(&mut self, bytes_per_s: u32) {
+        self.budget_bytes_per_s = bytes_per_s;
+    }
+
+    /// As [`World::set_threads`]. They share the building of frames too.
+    pub fn set_threads(&mut self, count: NonZeroUsize) -> Result<(), Error> {
+        self.world.set_threads(count)
+    }
+
+    /// Has an observer's client fall behind in its reading, or catch up.
+    pub fn set_reading(&mut self, observer: EntityId, is_reading: bool) {
+        self.replicator.viewer(observer).into_iter().for_each(|it| it.is_reading = is_reading);
+    }
+
+    /// Whether some client has more to come even if nothing happens.
+    pub fn owes_any(&self) -> bool {
+        self.replicator.owes_any()
     }
 
     /// Starts a stream of frames for any observer, as if a client had just joined with it.
     pub fn connect(&mut self, observer: EntityId) {
         let tick_rate = self.rules().settings().tick_rate;
-        self.replicator.add(v1::Welcome { character: observer.0, tick_rate, ..Default::default() });
+        let welcome = v1::Welcome { character: observer.0, tick_rate, ..Default::default() };
+        self.replicator.add(welcome, self.budget_bytes_per_s);
         self.idle();
     }
 
@@ -45,7 +74,7 @@ impl Harness {
         self.catch_up()
     }
 
-    /// Sends what a paused server would while nothing happens: the next tiles of terrain.
+    /// Sends what a paused server would while nothing happens: more of what its clients are owed.
     pub fn idle(&mut self) {
         self.replicate(&TickOutput::default());
     }
@@ -62,9 +91,10 @@ impl Harness {
     }
 
     fn replicate(&mut self, output: &TickOutput) {
-        for (observer, frame) in self.replicator.frames(&self.world, output, |_| true) {
+        for viewer in self.replicator.replicate(&self.world, output) {
+            let Some(frame) = viewer.take_frame() else { continue };
             let frame = v1::Frame::decode(frame.0).expect("the server's frames decode");
-            self.frames.entry(observer).or_default().push(frame);
+            self.frames.entry(viewer.character).or_default().push(frame);
         }
     }
 }

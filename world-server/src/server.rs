@@ -46,6 +46,8 @@ pub struct Options {
     pub record: Option<PathBuf>,
     /// Threads that share each step. `None` is one for each core, up to 16.
     pub threads: Option<NonZeroUsize>,
+    /// The most bytes a second that one client is sent; 256 KiB at first, and at least 4 KiB.
+    pub client_budget: u32,
 }
 
 impl Default for Options {
@@ -60,6 +62,7 @@ impl Default for Options {
             paused: false,
             record: None,
             threads: None,
+            client_budget: limits::BUDGET_BYTES_PER_S,
         }
     }
 }
@@ -109,8 +112,11 @@ impl Server {
         remember_world(&store, &source).await?;
         data.note_database(&database)?;
         tracing::info!(world = ?world_name, tick = world.tick(), entities = world.entity_count(), %database, "opened");
-        let identity =
-            Identity { world_name: world_name.clone(), epoch: store.next_epoch().await? };
+        let identity = Identity {
+            world_name: world_name.clone(),
+            epoch: store.next_epoch().await?,
+            budget_bytes_per_s: options.client_budget.max(limits::LEAST_BUDGET_BYTES_PER_S),
+        };
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let threads = options.threads.unwrap_or(cores.min(limits::DEFAULT_THREADS));
         world.set_threads(threads).map_err(|error| Error::System(io::Error::other(error)))?;

@@ -13,8 +13,8 @@ use tokio::sync::oneshot;
 use tokio_stream::Stream;
 use tonic::Status;
 
-use crate::Error;
 use crate::zone::{Advance, ClientRequest, Durability, Engine, Frames, Identity, Intents, Link};
+use crate::{Error, limits};
 
 const IDS_PER_START: u64 = 1 << 32;
 
@@ -64,7 +64,11 @@ impl Simulator {
         };
         store.submit(changes, true);
         store.write(1);
-        let identity = Identity { world_name: "simulated".to_owned(), epoch: store.starts };
+        let identity = Identity {
+            world_name: "simulated".to_owned(),
+            epoch: store.starts,
+            budget_bytes_per_s: limits::BUDGET_BYTES_PER_S,
+        };
         Ok(Self(Engine::new(world, identity, store, None)))
     }
 

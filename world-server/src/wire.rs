@@ -50,19 +50,22 @@ pub(crate) fn description(entity: &Snapshot, reader: Clearance) -> v1::Entity {
 
 /// With no properties.
 pub(crate) fn outline(entity: &Snapshot) -> v1::Entity {
-    let v1::Location { parent, pos, orientation, velocity } = location(entity);
+    let v1::Location { parent, pos, orientation, velocity, .. } = location(entity);
     let (id, r#type) = (entity.id().0, entity.entity_type().name().to_owned());
-    v1::Entity { id, r#type, parent, pos, orientation, velocity, props: BTreeMap::new() }
+    v1::Entity { id, r#type, parent, pos, orientation, velocity, ..Default::default() }
 }
 
 pub(crate) fn location(entity: &Snapshot) -> v1::Location {
     v1::Location {
         parent: entity.parent().map(|parent| parent.0),
         pos: entity.pos().map(write_vec3),
-        orientation: Some(entity.orientation().to_array().into()),
+        orientation: Some(entity.orientation())
+            .filter(|&orientation| orientation != Quat::IDENTITY)
+            .map(|orientation| orientation.to_array().into()),
         velocity: Some(entity.velocity())
             .filter(|&velocity| velocity != Vec3::ZERO)
             .map(write_vec3),
+        teleported: false,
     }
 }
 

@@ -12,7 +12,7 @@ use tracing_subscriber::EnvFilter;
 
 use super::store::StoreArgs;
 use crate::folder::Source;
-use crate::{Error, Options, Server};
+use crate::{Error, Options, Server, limits};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,6 +49,10 @@ pub(super) struct RunArgs {
     /// core, up to 16]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+    /// The most that one client is sent, in KiB a second
+    #[arg(long, value_name = "KIB", default_value_t = limits::BUDGET_BYTES_PER_S / 1024)]
+    #[arg(value_parser = clap::value_parser!(u32).range(4..=1 << 20))]
+    client_budget: u32,
     /// Once it accepts calls, print its address as JSON
     #[arg(long)]
     json: bool,
@@ -82,13 +86,24 @@ pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
 }
 
 async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
-    let RunArgs { world, store, restore, listen, paused, record, threads, json } = args;
+    let RunArgs { world, store, restore, listen, paused, record, threads, client_budget, json } =
+        args;
+    let client_budget = client_budget * 1024;
     let (database, data) = (store.database()?, store.data);
     let saved_in = database.as_ref().map_or(data.display().to_string(), ToString::to_string);
     let world = world.map(Source::parse).transpose()?;
     let mut signal = std::pin::pin!(stop_signal().map_err(Error::System)?);
-    let options =
-        Options { world, data: data.clone(), database, restore, listen, paused, record, threads };
+    let options = Options {
+        world,
+        data: data.clone(),
+        database,
+        restore,
+        listen,
+        paused,
+        record,
+        threads,
+        client_budget,
+    };
     let server = tokio::select! {
         server = Server::start(options, kits) => server?,
         // The store takes a stop at any moment, so there is nothing to finish.

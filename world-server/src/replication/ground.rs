@@ -11,8 +11,8 @@ use super::parts::Part;
 use super::tiles::{Block, Key, TILE_CELLS, TileCache};
 use crate::{limits, wire};
 
-/// How far around its own tile a character gets terrain.
-const RANGE_M: f32 = 256.0;
+/// How far around its own tile a character gets terrain, unless its client wants less.
+const RANGE_M: u32 = 256;
 /// The least range in tiles gives every neighbour. The greatest keeps fine cells to 2 MB a client.
 const RANGE_TILES: (u32, u32) = (2, 12);
 /// A tile is dropped only this many tiles beyond the range, so that pacing about resends nothing.
@@ -28,6 +28,8 @@ pub(super) struct GroundStream {
     /// What is missing or stale, nearest last.
     queue: Vec<Key>,
     pending_sent: u32,
+    /// 0 if the client has named none.
+    range_m: u32,
     /// The domain's ground has changed since the last frame.
     reshaped: bool,
     /// The character could move with no news of it: it rides in something, or sees nothing.
@@ -42,6 +44,12 @@ struct Held {
 impl GroundStream {
     pub(super) fn has_pending(&self) -> bool {
         !self.queue.is_empty()
+    }
+
+    pub(super) fn set_range(&mut self, range_m: u32) {
+        if std::mem::replace(&mut self.range_m, range_m) != range_m {
+            (self.centre, self.unwatched) = (None, true);
+        }
     }
 
     /// Whether it must [`advance`](Self::advance) even if its client has no other news.
@@ -68,7 +76,7 @@ impl GroundStream {
         &mut self,
         character: Option<Entity<'_>>,
         cache: &mut TileCache,
-        keeps_up: impl Fn() -> bool,
+        credit: &mut i64,
         parts: &mut Vec<u8>,
     ) -> Option<v1::GroundUpdate> {
         let mut update = v1::GroundUpdate::default();
@@ -80,7 +88,7 @@ impl GroundStream {
         {
             let layout = holder.and_then(layout).unwrap_or_default();
             if layout != self.layout {
-                *self = Self { layout, ..Self::default() };
+                *self = Self { layout, range_m: self.range_m, ..Self::default() };
                 update.reset = Some(layout);
             }
         }
@@ -93,14 +101,13 @@ impl GroundStream {
             // A transform can put it outside the domain, where no tile is kept up to date.
             let centre = Key::under(terrain, bounds.clamp(pos));
             if self.centre.replace(centre) != Some(centre) {
-                update.dropped =
-                    self.plan(centre, range_tiles(terrain), Block::over(terrain, bounds));
+                update.dropped = self.plan(
+                    centre,
+                    range_tiles(terrain, self.range_m),
+                    Block::over(terrain, bounds),
+                );
             }
-            if self.has_pending() {
-                let underfoot = usize::from(self.queue.last() == Some(&centre));
-                let most = if keeps_up() { limits::TILES_PER_FRAME } else { underfoot };
-                self.send(most, |key| cache.part(holder.id(), terrain, key), parts);
-            }
+            self.send(credit, |key| cache.part(holder.id(), terrain, key), parts);
         }
         update.pending = self.queue.len() as u32;
         let recounted = std::mem::replace(&mut self.pending_sent, update.pending) != update.pending;
@@ -123,27 +130,30 @@ impl GroundStream {
         dropped
     }
 
+    /// The tile underfoot goes whatever the credit.
     fn send(
         &mut self,
-        most: usize,
+        credit: &mut i64,
         mut part_of: impl FnMut(Key) -> Arc<Part>,
         parts: &mut Vec<u8>,
     ) {
-        let full = parts.len() + limits::TERRAIN_BYTES_PER_FRAME;
-        for _ in 0..most {
-            let Some(key) = self.queue.pop_if(|_| parts.len() < full) else { break };
+        for _ in 0..limits::TILES_PER_FRAME {
+            let is_due = |key: &mut Key| *credit > 0 || Some(*key) == self.centre;
+            let Some(key) = self.queue.pop_if(is_due) else { break };
             let part = part_of(key);
             // A change is known only by a box around it, which may take in tiles that it missed.
             if self.held.get(&key).is_none_or(|held| held.part != part) {
                 parts.extend_from_slice(&part);
+                *credit -= part.len() as i64;
             }
             self.held.insert(key, Held { part, stale: false });
         }
     }
 }
 
-fn range_tiles(terrain: &Heightfield) -> u32 {
-    let tiles = (RANGE_M / (terrain.cell_size() * TILE_CELLS as f32)).ceil() as u32;
+fn range_tiles(terrain: &Heightfield, wanted_m: u32) -> u32 {
+    let range_m = if wanted_m == 0 { RANGE_M } else { wanted_m.min(RANGE_M) };
+    let tiles = (range_m as f32 / (terrain.cell_size() * TILE_CELLS as f32)).ceil() as u32;
     tiles.clamp(RANGE_TILES.0, RANGE_TILES.1)
 }
 
@@ -176,7 +186,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_client_that_is_behind_gets_only_the_tile_underfoot_and_shares_its_bytes() {
+    fn a_client_with_no_credit_gets_only_the_tile_underfoot_and_shares_its_bytes() {
         let terrain = Heightfield::new(129, 129, 1.0, Vec2::ZERO, vec![0.0; 129 * 129]).unwrap();
         let rules = Rules::builder().with_terrain("land", terrain);
         let rules = rules.with_type(TypeDeclaration::new("world").with("terrain", "land"));
@@ -186,9 +196,9 @@ mod tests {
         let id = world.input(Input::Admin(walker)).unwrap().entity.unwrap().id();
 
         let (mut cache, mut streams) = (TileCache::default(), <[GroundStream; 2]>::default());
-        let mut keys_sent = |stream: &mut GroundStream, keeps_up| {
-            let mut parts = Vec::new();
-            stream.advance(world.entity(id).ok(), &mut cache, || keeps_up, &mut parts);
+        let mut keys_sent = |stream: &mut GroundStream, has_credit| {
+            let (mut parts, mut credit) = (Vec::new(), if has_credit { 9999 } else { 0 });
+            stream.advance(world.entity(id).ok(), &mut cache, &mut credit, &mut parts);
             let tiles = v1::Frame::decode(&*parts).unwrap().ground.unwrap_or_default().tiles;
             Vec::from_iter(tiles.into_iter().filter_map(|tile| tile.key))
         };

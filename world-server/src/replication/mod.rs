@@ -1,230 +1,121 @@
 //! Turns a tick's output into one frame for each client. It does no I/O.
 //!
-//! It decides nothing about sight: the output names each audience, and this only encodes. Each
-//! change is encoded once, and only if some client is in its audience.
+//! It decides nothing about sight: the output names each audience. Each change is encoded once, if
+//! some client is in its audience, and its bytes are shared ([`news`]). A client that cannot take a
+//! change now is owed that entity instead, which it gets later as it is by then ([`debts`]).
 
+mod budget;
+mod colliders;
+mod debts;
 mod ground;
+mod news;
 mod parts;
+mod states;
 mod tiles;
+mod viewer;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
-use demesne_domains::{Entity, EntityId, State, TickOutput};
+use demesne_domains::{EntityId, TickOutput, World};
 use demesne_physics::Lookup;
-use demesne_protocol::{EncodedFrame, v1};
-use prost::Message;
+use demesne_protocol::v1;
 
-use ground::GroundStream;
-use parts::Part;
+use news::News;
+use states::States;
 use tiles::TileCache;
+pub(crate) use viewer::Viewer;
 
 #[derive(Default)]
 pub(crate) struct Replicator {
-    /// Finds a viewer for each member of each audience, so it has to be quick.
-    places: Lookup<EntityId, usize>,
-    viewers: Vec<Viewer>,
-    types: HashMap<String, Part>,
+    viewers: Viewers,
+    news: News,
+    states: States,
     tiles: TileCache,
+    /// Counts the outputs, which ticks do not while the world is paused.
+    turn: u64,
 }
 
-/// One client's side of replication.
-struct Viewer {
-    character: EntityId,
-    /// The shared parts of its next frame.
-    parts: Vec<u8>,
-    /// The rest of its next frame.
-    own: v1::Frame,
-    /// What appears in its next frame, and so needs no update in it. In order.
-    appearing: Vec<EntityId>,
-    types_sent: HashSet<String>,
-    last_input: u64,
-    last_mover: Option<v1::Mover>,
-    ground: GroundStream,
+#[derive(Default)]
+struct Viewers {
+    /// Finds a viewer for each member of each audience, so it has to be quick.
+    places: Lookup<EntityId, usize>,
+    all: Vec<Viewer>,
 }
 
 impl Replicator {
-    /// Starts a stream for the welcome's character, whose first frame is its whole view.
-    pub(crate) fn add(&mut self, welcome: v1::Welcome) {
+    /// Starts a stream for the welcome's character, which is owed its whole view.
+    pub(crate) fn add(&mut self, welcome: v1::Welcome, budget_bytes_per_s: u32) -> &mut Viewer {
         let character = EntityId(welcome.character);
         self.remove(character);
-        self.places.insert(character, self.viewers.len());
-        self.viewers.push(Viewer {
-            character,
-            parts: Vec::new(),
-            own: v1::Frame { welcome: Some(welcome), ..Default::default() },
-            appearing: Vec::new(),
-            types_sent: HashSet::new(),
-            last_input: 0,
-            last_mover: None,
-            ground: GroundStream::default(),
-        });
+        let Viewers { places, all } = &mut self.viewers;
+        let place = all.len();
+        places.insert(character, place);
+        all.push(Viewer::new(welcome, budget_bytes_per_s, self.turn));
+        &mut all[place]
     }
 
-    pub(crate) fn remove(&mut self, character: EntityId) {
-        let Some(place) = self.places.remove(&character) else { return };
-        self.viewers.swap_remove(place);
-        if let Some(moved) = self.viewers.get(place) {
-            self.places.insert(moved.character, place);
+    pub(crate) fn remove(&mut self, character: EntityId) -> Option<Viewer> {
+        let Viewers { places, all } = &mut self.viewers;
+        let place = places.remove(&character)?;
+        let removed = all.swap_remove(place);
+        if let Some(moved) = all.get(place) {
+            places.insert(moved.character, place);
         }
+        Some(removed)
     }
 
-    /// Notes the number of the movement input that was just applied.
-    pub(crate) fn note_input(&mut self, character: EntityId, number: u64) {
-        if let Some(viewer) = self.viewer(character) {
-            viewer.last_input = number;
-        }
+    pub(crate) fn viewer(&mut self, character: EntityId) -> Option<&mut Viewer> {
+        self.viewers.get(character)
     }
 
-    /// Adds a reply to the character's next frame.
-    pub(crate) fn reply(&mut self, character: EntityId, reply: v1::Reply) {
-        if let Some(viewer) = self.viewer(character) {
-            viewer.own.replies.push(reply);
-        }
+    /// The number that the next output will have.
+    pub(crate) fn turn(&self) -> u64 {
+        self.turn
     }
 
-    pub(crate) fn has_tiles_pending(&self) -> bool {
-        self.viewers.iter().any(|viewer| viewer.ground.has_pending())
+    /// Whether some client has more to come even if nothing happens.
+    pub(crate) fn owes_any(&self) -> bool {
+        self.viewers.all.iter().any(Viewer::is_owed)
     }
 
-    /// The frame of each client that has news. `world` must be as `output` left it, and every output
-    /// must come here. Terrain beyond the tile underfoot waits for a client unless it `keeps_up`.
-    pub(crate) fn frames(
-        &mut self,
-        world: &State,
-        output: &TickOutput,
-        keeps_up: impl Fn(EntityId) -> bool,
-    ) -> Vec<(EntityId, EncodedFrame)> {
-        if self.viewers.is_empty() {
-            return Vec::new();
-        }
-        self.add_sightings(world, output);
-        for update in &output.updates {
-            let Ok(entity) = world.entity(update.entity) else { continue };
-            self.share(output.update_audience(update), Some(update.entity), || {
-                parts::update(entity, update)
-            });
-            if self.places.contains(&update.entity) && entity.is_observer() {
-                self.share(&[update.entity], Some(update.entity), || {
-                    parts::private(entity, update.props())
-                });
+    /// Gives each client that has news its [frame](Viewer::take_frame). `world` must be as `output`
+    /// left it, and every output must come here.
+    pub(crate) fn replicate(&mut self, world: &World, output: &TickOutput) -> &mut [Viewer] {
+        let Self { viewers, news, states, tiles, turn } = self;
+        news.gather(world, output, viewers);
+        states.forget_entities();
+        for sightings in output.sightings.chunk_by(|a, b| a.observer == b.observer) {
+            if let Some(viewer) = viewers.get(sightings[0].observer) {
+                viewer.sight(world, sightings, *turn);
             }
-        }
-        for moved in &output.moved {
-            self.share(output.moved_audience(moved), Some(moved.entity), || parts::motion(moved));
         }
         for delivery in &output.deliveries {
-            self.share(&delivery.audience, None, || parts::perception(&delivery.perception));
+            let mut part = None;
+            for &observer in &delivery.audience {
+                if let Some(viewer) = viewers.get(observer) {
+                    let encode = || Arc::new(parts::perception(&delivery.perception));
+                    viewer.perceive(part.get_or_insert_with(encode).clone());
+                }
+            }
         }
         for reshaped in &output.reshaped {
-            let tiles = self.tiles.forget(world, reshaped);
-            self.viewers.iter_mut().for_each(|it| it.ground.reshape(reshaped.holder, tiles));
+            let block = tiles.forget(world, reshaped);
+            viewers.all.iter_mut().for_each(|it| it.ground.reshape(reshaped.holder, block));
         }
-        let frames = self.viewers.iter_mut().filter_map(|viewer| {
-            Some((viewer.character, viewer.finish(world, &mut self.tiles, &keeps_up)?))
-        });
-        frames.collect()
-    }
-
-    fn add_sightings(&mut self, world: &State, output: &TickOutput) {
-        for sightings in output.sightings.chunk_by(|a, b| a.observer == b.observer) {
-            let viewer = self.viewer(sightings[0].observer);
-            let Some(viewer) = viewer.filter(|viewer| viewer.own.welcome.is_none()) else {
-                continue;
-            };
-            for sighting in sightings {
-                if sighting.appeared {
-                    viewer.appearing.push(sighting.entity);
-                } else {
-                    viewer.own.disappeared.push(sighting.entity.0);
-                }
-            }
-        }
-        let mut appearances = BTreeMap::new();
-        for viewer in &mut self.viewers {
-            if viewer.own.welcome.is_some() {
-                viewer.appearing = whole_view(world, viewer.character);
-            }
-            for entity in viewer.appearing.iter().filter_map(|&id| world.entity(id).ok()) {
-                let name = entity.entity_type().name();
-                if !viewer.types_sent.contains(name) {
-                    viewer.types_sent.insert(name.to_owned());
-                    let part = self.types.entry(name.to_owned());
-                    viewer
-                        .parts
-                        .extend(&*part.or_insert_with(|| parts::entity_type(entity.entity_type())));
-                }
-                viewer.parts.extend(
-                    &*appearances.entry(entity.id()).or_insert_with(|| parts::appearance(entity)),
-                );
-                if entity.id() == viewer.character {
-                    viewer.parts.extend(parts::private_appearance(entity));
-                }
-            }
-            viewer.appearing.sort_unstable();
-        }
-    }
-
-    /// Gives one part to each client in `audience`, but not to one for whom the entity that it
-    /// `updates` is only now appearing.
-    fn share(
-        &mut self,
-        audience: &[EntityId],
-        updates: Option<EntityId>,
-        encode: impl Fn() -> Part,
-    ) {
-        let mut part = None;
-        for &observer in audience {
-            if let Some(viewer) = self.viewer(observer)
-                && updates.is_none_or(|entity| viewer.appearing.binary_search(&entity).is_err())
-            {
-                viewer.parts.extend_from_slice(part.get_or_insert_with(&encode));
-            }
-        }
-    }
-
-    fn viewer(&mut self, character: EntityId) -> Option<&mut Viewer> {
-        self.places.get(&character).map(|&place| &mut self.viewers[place])
+        viewers.all.iter_mut().for_each(|viewer| viewer.add_ground(world, tiles));
+        world.share_work(&mut viewers.all, |viewer| viewer.build(world, news, states, *turn));
+        *turn += 1;
+        &mut viewers.all
     }
 }
 
-impl Viewer {
-    fn finish(
-        &mut self,
-        world: &State,
-        tiles: &mut TileCache,
-        keeps_up: impl Fn(EntityId) -> bool,
-    ) -> Option<EncodedFrame> {
-        self.appearing = Vec::new();
-        let character = world.entity(self.character).ok();
-        let mover = character.map(|entity| parts::mover(entity, self.last_input));
-        if mover != self.last_mover {
-            (self.own.mover, self.last_mover) = (mover, mover);
-        }
-        // A character that has moved has news, so an idle one is not even looked at.
-        if self.has_news() || self.ground.is_restless() {
-            let keeps_up = || keeps_up(self.character);
-            self.own.ground = self.ground.advance(character, tiles, keeps_up, &mut self.parts);
-        }
-        if !self.has_news() {
-            return None;
-        }
-        let own = v1::Frame { tick: world.tick(), ..std::mem::take(&mut self.own) };
-        let mut bytes = Vec::with_capacity(own.encoded_len() + self.parts.len());
-        own.encode(&mut bytes).expect("a Vec has room for anything");
-        // The buffer keeps about the size of a usual frame, not that of the first.
-        self.parts.shrink_to(2 * self.parts.len() + 1024);
-        bytes.append(&mut self.parts);
-        Some(EncodedFrame(bytes.into()))
+impl Viewers {
+    #[inline]
+    fn get(&mut self, character: EntityId) -> Option<&mut Viewer> {
+        self.places.get(&character).map(|&place| &mut self.all[place])
     }
 
-    fn has_news(&self) -> bool {
-        !self.parts.is_empty() || self.own != v1::Frame::default()
+    fn has_any_of(&self, audience: &[EntityId]) -> bool {
+        audience.iter().any(|observer| self.places.contains(observer))
     }
-}
-
-/// Parents first.
-fn whole_view(world: &State, character: EntityId) -> Vec<EntityId> {
-    let mut view = world.entity(character).map(Entity::view).unwrap_or_default();
-    view.sort_by_cached_key(|&id| world.entity(id).map_or(0, |entity| entity.ancestors().count()));
-    view
 }

@@ -48,11 +48,12 @@ impl IntentReader {
     }
 
     async fn pass_on(&self, request: ClientRequest) -> Result<(), Status> {
-        if let ClientRequest::Act { number, .. } = request
-            && let Err(too_fast) = self.session.charge()
-        {
-            let replies = vec![wire::reply(number, Err(too_fast))];
-            return self.intents.link.send((&v1::Frame { replies, ..Default::default() }).into());
+        match (self.session.charge(), &request) {
+            (Ok(()), _) => {}
+            (Err(too_fast), &ClientRequest::Act { number, .. }) => {
+                return self.intents.link.send_replies(vec![wire::reply(number, Err(too_fast))]);
+            }
+            (Err(too_fast), _) => return Err(too_fast),
         }
         self.tell(request).await;
         Ok(())

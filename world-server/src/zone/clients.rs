@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use demesne_domains::{EntityId, Error, Input, Outcome, TickOutput, World};
-use demesne_protocol::{EncodedFrame, v1};
+use demesne_protocol::v1;
 use tonic::Status;
 
+use super::link::unread;
+use super::pacing::Pacing;
 use super::{ClientRequest, Durability, Identity, Link, store_trouble};
-use crate::replication::Replicator;
-use crate::wire;
+use crate::replication::{Replicator, Viewer};
+use crate::{limits, wire};
 
 pub(super) struct Clients<D: Durability> {
     identity: Identity,
@@ -24,8 +26,13 @@ struct Client<Ticket> {
     stage: Stage<Ticket>,
     /// Actions that no step has admitted yet.
     unapplied: usize,
-    /// Each waits until the disk has the step that applied or refused it.
-    replies: VecDeque<(Ticket, v1::Reply)>,
+    /// Each waits until the disk has the turn, of this number, that applied or refused it.
+    replies: VecDeque<(Ticket, u64, v1::Reply)>,
+    pacing: Pacing,
+    /// Kept until it has joined.
+    preferences: v1::Preferences,
+    /// The last tick at which it kept up with its frames.
+    read_at: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +88,7 @@ impl<D: Durability> Clients<D> {
         character: EntityId,
         link: Link,
         request: ClientRequest,
+        world: &World,
         journal: &D,
     ) {
         let client = self.streams.get_mut(&character).filter(|client| client.link == link);
@@ -91,8 +99,15 @@ impl<D: Durability> Clients<D> {
                     Err(Status::aborted("another login has taken the character over")),
                 );
                 let stage = Stage::Joining { closed: false };
-                let client =
-                    Client { link: link.clone(), stage, unapplied: 0, replies: VecDeque::new() };
+                let client = Client {
+                    link: link.clone(),
+                    stage,
+                    unapplied: 0,
+                    replies: VecDeque::new(),
+                    pacing: Pacing::default(),
+                    preferences: v1::Preferences::default(),
+                    read_at: 0,
+                };
                 self.streams.insert(character, client);
                 self.inputs.push((
                     Input::Join(character),
@@ -101,16 +116,27 @@ impl<D: Durability> Clients<D> {
             }
             // The stream has been ended or taken over.
             (_, None) => {}
-            (ClientRequest::Act { number, op }, Some(client)) => match journal.trouble() {
-                Some(cause) => self
-                    .send_replies(character, vec![wire::reply(number, Err(store_trouble(&cause)))]),
-                None => {
-                    client.unapplied += 1;
-                    let awaiting = Awaiting { character, link, of: Purpose::Action(number) };
-                    self.inputs
-                        .push((Input::Act { character, number: Some(number), op }, Some(awaiting)));
+            (ClientRequest::Act { number, op }, Some(client)) => {
+                // One that is sent again changes nothing, and may have been applied the first time.
+                let is_again = || {
+                    let is_queued = |(input, _): &(Input, _)| is_action(input, character, number);
+                    client.replies.len() < limits::REPLIES_WAITING
+                        && (number <= world.last_action(character)
+                            || self.inputs.iter().any(is_queued))
+                };
+                if let Some(cause) = journal.trouble().filter(|_| !is_again()) {
+                    let refusal = wire::reply(number, Err(store_trouble(&cause)));
+                    return self.send_replies(character, vec![refusal]);
                 }
-            },
+                client.unapplied += 1;
+                let awaiting = Awaiting { character, link, of: Purpose::Action(number) };
+                self.inputs
+                    .push((Input::Act { character, number: Some(number), op }, Some(awaiting)));
+            }
+            (ClientRequest::Prefer(preferences), Some(client)) => {
+                client.preferences = preferences;
+                self.replicator.viewer(character).into_iter().for_each(|it| it.prefer(preferences));
+            }
             (ClientRequest::Close(Err(status)), Some(_)) => self.expel(character, status),
             (ClientRequest::Close(Ok(())), Some(client)) => match &mut client.stage {
                 Stage::Joining { closed } => *closed = true,
@@ -120,16 +146,16 @@ impl<D: Durability> Clients<D> {
         }
     }
 
-    /// The inputs for the next step. Movement is taken only if time passes in it, one for each client.
-    pub(super) fn take_inputs(&mut self, time_passes: bool) -> Vec<(Input, Option<Awaiting>)> {
+    /// The inputs for the next turn. Movement is taken only if it is a tick, of `dt` seconds.
+    pub(super) fn take_inputs(&mut self, dt: Option<f32>) -> Vec<(Input, Option<Awaiting>)> {
         for (&character, client) in &mut self.streams {
-            let moves = time_passes && matches!(client.stage, Stage::Playing | Stage::Closed);
-            if let Some(steer) = moves.then(|| client.link.pop_steer()).flatten() {
-                self.inputs.push((
-                    Input::Steer { entity: character, propel: steer.propel, yaw: steer.yaw },
-                    None,
-                ));
-                self.replicator.note_input(character, steer.number);
+            let dt = dt.filter(|_| matches!(client.stage, Stage::Playing | Stage::Closed));
+            let next = dt.and_then(|_| client.link.pop_steer());
+            let input = dt.and_then(|dt| client.pacing.input(character, next.map(|it| it.0), dt));
+            self.inputs.extend(input.map(|input| (input, None)));
+            if let Some((steer, waiting)) = next {
+                let viewer = self.replicator.viewer(character);
+                viewer.into_iter().for_each(|it| it.input = (steer.number, waiting as u32));
             } else if client.stage == Stage::Closed && client.unapplied == 0 {
                 client.stage = Stage::Leaving;
                 let awaiting =
@@ -157,25 +183,28 @@ impl<D: Durability> Clients<D> {
             (Purpose::Action(number), outcome) => {
                 client.unapplied -= 1;
                 let result = outcome.map(|done| done.entity.map(|entity| entity.id()));
-                client
-                    .replies
-                    .push_back((ticket, wire::reply(number, result.map_err(wire::status))));
+                let reply = wire::reply(number, result.map_err(wire::status));
+                client.replies.push_back((ticket, self.replicator.turn(), reply));
             }
             (Purpose::Join, Ok(_)) => {
                 let closed = client.stage == Stage::Joining { closed: true };
                 client.stage = if closed { Stage::Closed } else { Stage::Playing };
-                self.replicator.add(v1::Welcome {
+                client.read_at = world.tick();
+                let welcome = v1::Welcome {
                     character: character.0,
                     tick_rate: world.rules().settings().tick_rate,
                     last_action: world.last_action(character),
                     epoch: self.identity.epoch,
                     world: self.identity.world_name.clone(),
-                });
+                };
+                let viewer = self.replicator.add(welcome, self.identity.budget_bytes_per_s);
+                viewer.prefer(client.preferences);
                 tracing::info!(%character, "joined");
             }
             (Purpose::Leave, Ok(_)) => {
                 client.stage = Stage::Left(ticket);
-                self.replicator.remove(character);
+                let unsent = self.replicator.remove(character).into_iter();
+                self.send_replies(character, unsent.flat_map(Viewer::into_replies).collect());
             }
             (Purpose::Join | Purpose::Leave, Err(error)) => {
                 self.expel(character, wire::status(error))
@@ -185,40 +214,44 @@ impl<D: Durability> Clients<D> {
 
     /// Sends each client its frame of `output`, with the replies that have become durable.
     pub(super) fn publish(&mut self, world: &World, output: &TickOutput, journal: &D) {
-        let (mut late, mut left, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
+        let patience = u64::from(limits::STALL_S * world.rules().settings().tick_rate);
+        let (mut ended, mut expelled) = (Vec::new(), Vec::new());
         for (&character, client) in &mut self.streams {
             let durable = std::iter::from_fn(|| {
-                client.replies.pop_front_if(|(ticket, _)| journal.is_durable(*ticket))
+                client.replies.pop_front_if(|(ticket, ..)| journal.is_durable(*ticket))
             });
-            let replies: Vec<v1::Reply> = durable.map(|(_, reply)| reply).collect();
-            match client.stage {
-                Stage::Left(ticket) => {
-                    late.push((character, replies));
-                    left.extend(
-                        (client.replies.is_empty() && journal.is_durable(ticket))
-                            .then_some(character),
-                    );
+            if let Stage::Left(ticket) = client.stage {
+                let replies: Vec<_> = durable.map(|(.., reply)| reply).collect();
+                if !replies.is_empty() {
+                    _ = client.link.send_replies(replies);
                 }
-                Stage::Joining { .. } => {}
-                _ => {
-                    replies.into_iter().for_each(|reply| self.replicator.reply(character, reply));
-                    deleted.extend(
-                        (client.replies.is_empty() && world.entity(character).is_err())
-                            .then_some(character),
-                    );
+                ended.extend(journal.is_durable(ticket).then_some((character, Ok(()))));
+            } else if let Some(viewer) = self.replicator.viewer(character) {
+                durable.for_each(|(_, turn, reply)| viewer.reply(turn, reply));
+                client.link.take_ping().into_iter().for_each(|ping| viewer.pong(ping));
+                viewer.is_reading = client.link.keeps_up();
+                if viewer.is_reading {
+                    client.read_at = world.tick();
+                } else if world.tick() - client.read_at > patience {
+                    expelled.push((character, unread(format!("{} s of frames", limits::STALL_S))));
+                } else if viewer.replies_waiting() > limits::REPLIES_WAITING {
+                    expelled.push((character, unread("thousands of replies")));
+                }
+                if client.replies.is_empty() && world.entity(character).is_err() {
+                    let deleted = Status::not_found("the character has been deleted");
+                    ended.push((character, Err(deleted)));
                 }
             }
         }
-        let keeps_up =
-            |character| self.streams.get(&character).is_some_and(|it| it.link.keeps_up());
-        for (character, frame) in self.replicator.frames(world, output, keeps_up) {
-            self.send(character, frame);
+        for viewer in self.replicator.replicate(world, output) {
+            if let Some(frame) = viewer.take_frame()
+                && let Err(gone) = self.streams[&viewer.character].link.send(frame)
+            {
+                expelled.push((viewer.character, gone));
+            }
         }
-        late.into_iter().for_each(|(character, replies)| self.send_replies(character, replies));
-        left.into_iter().for_each(|character| self.end(character, Ok(())));
-        for character in deleted {
-            self.end(character, Err(Status::not_found("the character has been deleted")));
-        }
+        ended.into_iter().for_each(|(character, how)| self.end(character, how));
+        expelled.into_iter().for_each(|(character, why)| self.expel(character, why));
     }
 
     /// Whether some client waits for the disk.
@@ -228,9 +261,9 @@ impl<D: Durability> Clients<D> {
             .any(|client| !client.replies.is_empty() || matches!(client.stage, Stage::Left(_)))
     }
 
-    /// Whether some client has more terrain to come.
-    pub(super) fn awaits_terrain(&self) -> bool {
-        self.replicator.has_tiles_pending()
+    /// Whether some client has more to come even if nothing happens.
+    pub(super) fn awaits_more(&self) -> bool {
+        self.replicator.owes_any()
     }
 
     pub(super) fn end_all(&mut self, status: &Status) {
@@ -241,14 +274,9 @@ impl<D: Durability> Clients<D> {
 
     /// For replies that have no frame of the world to ride in.
     fn send_replies(&mut self, character: EntityId, replies: Vec<v1::Reply>) {
-        if !replies.is_empty() {
-            self.send(character, (&v1::Frame { replies, ..Default::default() }).into());
-        }
-    }
-
-    fn send(&mut self, character: EntityId, frame: EncodedFrame) {
-        if let Some(Err(status)) =
-            self.streams.get(&character).map(|client| client.link.send(frame))
+        if !replies.is_empty()
+            && let Some(client) = self.streams.get(&character)
+            && let Err(status) = client.link.send_replies(replies)
         {
             self.expel(character, status);
         }
@@ -263,7 +291,15 @@ impl<D: Durability> Clients<D> {
     fn end(&mut self, character: EntityId, how: Result<(), Status>) {
         let Some(client) = self.streams.remove(&character) else { return };
         tracing::info!(%character, reason = ?how.as_ref().err().map_or("it logged out", Status::message), "left");
-        self.replicator.remove(character);
+        let unsent = self.replicator.remove(character).into_iter().flat_map(Viewer::into_replies);
+        let unsent: Vec<_> = unsent.collect();
+        if !unsent.is_empty() {
+            _ = client.link.send_replies(unsent);
+        }
         client.link.end(how);
     }
+}
+
+fn is_action(input: &Input, of: EntityId, numbered: u64) -> bool {
+    matches!(*input, Input::Act { character, number, .. } if (character, number) == (of, Some(numbered)))
 }

@@ -73,7 +73,7 @@ impl<D: Durability> Engine<D> {
     }
 
     pub(crate) fn client(&mut self, character: EntityId, link: Link, request: ClientRequest) {
-        self.clients.request(character, link, request, &self.journal);
+        self.clients.request(character, link, request, &self.world, &self.journal);
     }
 
     pub(super) fn inputs_waiting(&self) -> usize {
@@ -85,8 +85,11 @@ impl<D: Durability> Engine<D> {
     pub(crate) fn advance(&mut self, advance: Advance) -> Option<D::Ticket> {
         let (mut inputs, callers): (Vec<_>, Vec<_>) =
             self.calls.drain(..).map(|call| (call.input, call.caller)).unzip();
-        let (played, streams): (Vec<_>, Vec<_>) =
-            self.clients.take_inputs(advance == Advance::Tick).into_iter().unzip();
+        let (played, streams): (Vec<_>, Vec<_>) = self
+            .clients
+            .take_inputs((advance == Advance::Tick).then(|| self.world.dt()))
+            .into_iter()
+            .unzip();
         inputs.extend(played);
         if advance == Advance::Inputs && inputs.is_empty() {
             self.clients.publish(&self.world, &TickOutput::default(), &self.journal);

@@ -4,7 +4,7 @@ use demesne_domains::{Destination, EntityId, Offered, Op, TradeStep};
 use demesne_protocol::v1::{self, action, intent, trade_action};
 use tonic::Status;
 
-use super::link::Steer;
+use super::pacing::Steer;
 use super::{ClientRequest, Link};
 use crate::wire;
 
@@ -19,20 +19,30 @@ impl Intents {
         Self { character, link, last_steer: 0 }
     }
 
-    /// Movement goes straight to the link, and needs no request. An error ends the stream.
+    /// Movement and pings go straight to the link, and need no request. An error ends the stream.
     pub(crate) fn read(&mut self, intent: v1::Intent) -> Result<Option<ClientRequest>, Status> {
         let unknown = |what| Status::invalid_argument(format!("the {what} is of no known kind"));
         match intent.kind.ok_or_else(|| unknown("intent"))? {
             intent::Kind::Steer(steer) => self.steer(steer).map(|()| None),
-            intent::Kind::Action(v1::Action { number, kind }) => {
-                let op = kind.and_then(|kind| self.op(kind)).ok_or_else(|| unknown("action"))?;
+            intent::Kind::Steers(batch) => {
+                batch.steers.into_iter().try_for_each(|steer| self.steer(steer)).map(|()| None)
+            }
+            intent::Kind::Action(v1::Action { number, kind, seen_tick }) => {
+                let mut op =
+                    kind.and_then(|kind| self.op(kind)).ok_or_else(|| unknown("action"))?;
+                op.seen_tick = seen_tick;
                 Ok(Some(ClientRequest::Act { number, op }))
+            }
+            intent::Kind::Preferences(wanted) => Ok(Some(ClientRequest::Prefer(wanted))),
+            intent::Kind::Ping(ping) => {
+                self.link.ping(ping);
+                Ok(None)
             }
         }
     }
 
     fn steer(&mut self, steer: v1::Steer) -> Result<(), Status> {
-        let v1::Steer { number, propel, yaw } = steer;
+        let v1::Steer { number, propel, yaw, paced } = steer;
         let propel = propel.map(wire::read_vec3).unwrap_or_default();
         if !propel.is_finite() {
             return Err(Status::invalid_argument(format!("propel {propel} is not finite")));
@@ -47,7 +57,7 @@ impl Intents {
             )));
         }
         self.last_steer = number;
-        self.link.push_steer(Steer { number, propel, yaw });
+        self.link.push_steer(Steer { number, propel, yaw, paced });
         Ok(())
     }
 

@@ -1,28 +1,20 @@
 //! What the tick thread shares with one play stream: its movement inputs in, and its frames out.
 
-use std::collections::VecDeque;
 use std::pin::Pin;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 
-use demesne_domains::Vec3;
-use demesne_protocol::EncodedFrame;
+use demesne_protocol::{EncodedFrame, v1};
 use tokio::sync::mpsc;
 use tokio_stream::Stream;
 use tonic::Status;
 
+use super::pacing::{JitterBuffer, Steer};
 use crate::limits;
 
 /// What a queued frame costs beyond its bytes, so that tiny ones are bounded too.
 const FRAME_OVERHEAD: usize = 128;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Steer {
-    pub(super) number: u64,
-    pub(super) propel: Vec3,
-    pub(super) yaw: Option<f32>,
-}
 
 enum Outgoing {
     Frame(EncodedFrame),
@@ -39,8 +31,9 @@ pub(crate) struct Link {
 #[derive(Default)]
 struct Shared {
     unread_bytes: AtomicUsize,
-    /// The jitter buffer.
-    steers: Mutex<VecDeque<Steer>>,
+    steers: Mutex<JitterBuffer>,
+    /// The latest that has not been answered, or 0.
+    ping: AtomicU32,
 }
 
 /// The response of a Play call.
@@ -59,37 +52,43 @@ impl Link {
         )
     }
 
-    /// When the buffer is full its oldest input goes, so a client that sends too fast moves no faster.
     pub(super) fn push_steer(&self, steer: Steer) {
-        let mut steers = self.shared.steers.lock().unwrap_or_else(PoisonError::into_inner);
-        if steers.len() == limits::STEERS_WAITING {
-            steers.pop_front();
-        }
-        steers.push_back(steer);
+        self.shared.steers.lock().unwrap_or_else(PoisonError::into_inner).push(steer);
     }
 
     /// Never waits: an input that is being pushed this very moment is for the next tick.
-    pub(super) fn pop_steer(&self) -> Option<Steer> {
-        self.shared.steers.try_lock().ok()?.pop_front()
+    pub(super) fn pop_steer(&self) -> Option<(Steer, usize)> {
+        self.shared.steers.try_lock().ok()?.pop()
     }
 
-    /// Queues a frame, or says why the stream must end instead.
-    pub(crate) fn send(&self, frame: EncodedFrame) -> Result<(), Status> {
-        let cost = cost(&frame);
-        if self.shared.unread_bytes.fetch_add(cost, Ordering::Relaxed) > limits::UNREAD_BYTES {
-            let limit = limits::UNREAD_BYTES;
-            return Err(Status::resource_exhausted(format!(
-                "the client left more than {limit} bytes of frames unread; read them as they come"
-            )));
-        }
+    pub(super) fn ping(&self, ping: u32) {
+        self.shared.ping.store(ping, Ordering::Relaxed);
+    }
+
+    pub(super) fn take_ping(&self) -> Option<u32> {
+        Some(self.shared.ping.swap(0, Ordering::Relaxed)).filter(|&ping| ping != 0)
+    }
+
+    /// Queues a frame, unless the client has gone.
+    pub(super) fn send(&self, frame: EncodedFrame) -> Result<(), Status> {
+        self.shared.unread_bytes.fetch_add(cost(&frame), Ordering::Relaxed);
         self.outgoing
             .send(Outgoing::Frame(frame))
             .map_err(|_| Status::cancelled("the client has gone"))
     }
 
-    /// Whether the client has read enough to be sent what could wait.
+    /// Queues replies that need no frame of the world, or says why the stream must end instead.
+    pub(crate) fn send_replies(&self, replies: Vec<v1::Reply>) -> Result<(), Status> {
+        let most = 2 * limits::UNREAD_BYTES + limits::REPLIES_WAITING * 2 * FRAME_OVERHEAD;
+        if self.shared.unread_bytes.load(Ordering::Relaxed) > most {
+            return Err(unread("thousands of replies"));
+        }
+        self.send((&v1::Frame { replies, ..Default::default() }).into())
+    }
+
+    /// Whether the client has read enough to be sent another frame.
     pub(super) fn keeps_up(&self) -> bool {
-        self.shared.unread_bytes.load(Ordering::Relaxed) <= limits::UNREAD_BYTES_FOR_TERRAIN
+        self.shared.unread_bytes.load(Ordering::Relaxed) <= limits::UNREAD_BYTES
     }
 
     /// Ends the stream, behind the frames that are queued.
@@ -130,42 +129,25 @@ impl Stream for Frames {
     }
 }
 
-/// No one frame uses up the limit, because a first view may be larger than that by itself.
+pub(super) fn unread(what: impl std::fmt::Display) -> Status {
+    Status::resource_exhausted(format!("the client left {what} unread; read frames as they come"))
+}
+
+/// A frame with a model in it may be any size, and must not use up the room for replies.
 fn cost(frame: &EncodedFrame) -> usize {
-    (frame.0.len() + FRAME_OVERHEAD).min(limits::UNREAD_BYTES / 2)
+    (frame.0.len() + FRAME_OVERHEAD).min(limits::UNREAD_BYTES + 1)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn steer(number: u64) -> Steer {
-        Steer { number, propel: Vec3::X, yaw: None }
-    }
-
     #[test]
-    fn a_full_jitter_buffer_drops_its_oldest_input() {
+    fn a_client_that_reads_no_replies_is_refused_in_the_end() {
         let (link, _frames) = Link::new();
-        (1..=10).for_each(|number| link.push_steer(steer(number)));
-        let kept: Vec<u64> =
-            std::iter::from_fn(|| link.pop_steer()).map(|steer| steer.number).collect();
-        assert_eq!(kept, [7, 8, 9, 10]);
-    }
-
-    #[test]
-    fn a_client_that_reads_nothing_is_refused_at_the_limit() {
-        let (link, _frames) = Link::new();
-        let frame = EncodedFrame(vec![0; 64 * 1024 - FRAME_OVERHEAD].into());
-        let sent = std::iter::repeat_n(frame.clone(), 1000)
-            .take_while(|frame| link.send(frame.clone()).is_ok());
-        assert_eq!(sent.count(), 65);
-        assert_eq!(link.send(frame).unwrap_err().code(), tonic::Code::ResourceExhausted);
-    }
-
-    #[test]
-    fn a_first_view_larger_than_the_limit_does_not_end_the_stream() {
-        let (link, _frames) = Link::new();
-        link.send(EncodedFrame(vec![0; 3 * limits::UNREAD_BYTES].into())).unwrap();
-        link.send(EncodedFrame(vec![0; 100].into())).unwrap();
+        let send = || link.send_replies(vec![v1::Reply::default()]);
+        let sent = (0..100_000).take_while(|_| send().is_ok()).count();
+        assert!((limits::REPLIES_WAITING..100_000).contains(&sent));
+        assert_eq!(send().unwrap_err().code(), tonic::Code::ResourceExhausted);
     }
 }

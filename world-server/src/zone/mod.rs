@@ -5,6 +5,7 @@ mod clock;
 mod engine;
 mod intents;
 mod link;
+mod pacing;
 mod recording;
 mod runner;
 
@@ -36,6 +37,7 @@ pub(crate) const ID_BLOCK: u64 = 100_000;
 pub(crate) struct Identity {
     pub(crate) world_name: String,
     pub(crate) epoch: u64,
+    pub(crate) budget_bytes_per_s: u32,
 }
 
 /// An answer, and the ticket of the change set that has to be on disk before it is given.
@@ -64,6 +66,7 @@ pub(crate) enum ClientRequest {
         number: u64,
         op: Op,
     },
+    Prefer(v1::Preferences),
     /// The client has sent all that it will. `Err` ends the stream at once, with that status.
     Close(Result<(), Status>),
 }

@@ -17,8 +17,8 @@ use crate::limits;
 
 /// How often a paused world looks whether the disk has what a client waits for.
 const DISK_POLL: Duration = Duration::from_millis(2);
-/// How often a paused world sends the next tiles.
-const TERRAIN_GAP: Duration = Duration::from_millis(20);
+/// How often a paused world sends more of what its clients are owed.
+const STREAMING_GAP: Duration = Duration::from_millis(33);
 /// How long a paused world sleeps when nobody waits. A request wakes it at once.
 const IDLE: Duration = Duration::from_millis(250);
 /// How long a stop waits for the disk, in order to send the last replies.
@@ -69,10 +69,9 @@ impl Runner {
                     if !drained {
                         continue;
                     }
-                    match (self.engine.clients.awaits_disk(), self.engine.clients.awaits_terrain())
-                    {
+                    match (self.engine.clients.awaits_disk(), self.engine.clients.awaits_more()) {
                         (true, _) => DISK_POLL,
-                        (_, true) => TERRAIN_GAP,
+                        (_, true) => STREAMING_GAP,
                         _ => IDLE,
                     }
                 }
