@@ -20,8 +20,11 @@ pub(crate) const MAX_MESSAGE_BYTES: usize = 256 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 // A quiet world sends no frames, so only pings tell it from a dead connection.
-const PING_INTERVAL: Duration = Duration::from_secs(15);
-const PING_TIMEOUT: Duration = Duration::from_secs(20);
+const PING_INTERVAL: Duration = Duration::from_secs(5);
+const PING_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// What is in this window is already stale when a client that has stalled gets to it.
+const STREAM_WINDOW_BYTES: u32 = 256 << 10;
 
 /// An open connection to a server.
 ///
@@ -30,6 +33,7 @@ const PING_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Clone, Debug)]
 pub struct Connection {
     pub(crate) channel: Channel,
+    endpoint: Endpoint,
 }
 
 impl Connection {
@@ -38,9 +42,19 @@ impl Connection {
         let endpoint = parse_address(address)?
             .tcp_nodelay(true)
             .http2_keep_alive_interval(PING_INTERVAL)
-            .keep_alive_timeout(PING_TIMEOUT);
+            .keep_alive_timeout(PING_TIMEOUT)
+            .initial_stream_window_size(STREAM_WINDOW_BYTES);
+        Self::connect(endpoint).await
+    }
+
+    /// Opens another connection to the same server, in the same way.
+    pub async fn another(&self) -> Result<Self, Error> {
+        Self::connect(self.endpoint.clone()).await
+    }
+
+    async fn connect(endpoint: Endpoint) -> Result<Self, Error> {
         let cause = match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
-            Ok(Ok(channel)) => return Ok(Self { channel }),
+            Ok(Ok(channel)) => return Ok(Self { channel, endpoint }),
             Ok(Err(error)) => root_cause(&error),
             Err(_) => format!("no answer in {CONNECT_TIMEOUT:?}"),
         };

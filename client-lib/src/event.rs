@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Entity, EntityId, TileKey, Value, Vec3};
+use crate::{Entity, EntityId, Error, TileKey, Value, Vec3};
 
 /// One thing that happened, as the character perceived it.
 ///
@@ -14,7 +14,7 @@ pub enum Event {
     Appeared(Arc<Entity>),
     /// An entity went out of sight or was deleted. This was its last known state.
     Disappeared(Arc<Entity>),
-    /// Some of an entity's properties changed.
+    /// Some of an entity's properties changed, or else its collider did.
     Updated {
         /// The entity.
         id: EntityId,
@@ -27,6 +27,8 @@ pub enum Event {
         id: EntityId,
         /// Whether its parent changed.
         reparented: bool,
+        /// Whether it got there without travelling, as it does when its parent changes.
+        teleported: bool,
     },
     /// Someone spoke.
     Heard {
@@ -103,6 +105,18 @@ pub enum Event {
         /// Which of those.
         change: TileChange,
     },
+    /// The server has answered an action of a [`Game`](crate::Game). If it was applied, that is on
+    /// the server's disk, and the replica shows it.
+    Replied {
+        /// What [`Game::act`](crate::Game::act) returned.
+        number: u64,
+        /// The entity that resulted, if the character sees it and the first reply was not lost; or
+        /// else the refusal.
+        outcome: Result<Option<EntityId>, Error>,
+    },
+    /// A [`Game`](crate::Game) has lost its stream. If another follows, all that was in sight
+    /// disappears, and the present view appears.
+    StreamLost(Error),
     /// Events went unread for so long that the oldest were dropped. The replica is still right.
     Missed {
         /// How many were dropped.

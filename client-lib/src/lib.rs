@@ -1,17 +1,22 @@
 #![doc = include_str!("../README.md")]
 
+mod action;
 pub mod admin;
 mod bot;
+mod client;
 mod connection;
 mod description;
 mod error;
 mod event;
+mod event_queue;
+mod game;
 mod id;
 #[cfg(test)]
 mod mock;
 mod player;
 mod replica;
 mod session;
+mod stroll;
 mod uses;
 mod wire;
 
@@ -23,12 +28,15 @@ pub use glam::{Quat, Vec3};
 pub use tonic::Code;
 
 pub use self::{
+    action::Action,
     admin::Admin,
     bot::{Bot, BotReport},
+    client::{Client, ClientOptions},
     connection::{Connection, DEFAULT_URL},
     description::{Description, View},
     error::Error,
     event::{Event, TileChange},
+    game::{Game, NetStats, Pose, Steering},
     id::{EntityId, ParseIdError},
     player::{Player, yaw_towards},
     replica::{
@@ -36,6 +44,7 @@ pub use self::{
         Welcome,
     },
     session::{Character, Session},
+    stroll::{Stroll, StrollReport},
     uses::Use,
 };
 

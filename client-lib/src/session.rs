@@ -1,11 +1,17 @@
 //! A logged-in account, and the choice of its character.
 
 use demesne_protocol::v1::{self, play_service_client::PlayServiceClient};
+use tokio::sync::mpsc;
+use tokio_stream::{StreamExt, wrappers::ReceiverStream};
+use tonic::Streaming;
 
 use crate::{
     Connection, EntityId, Error, Player,
     connection::{AuthorisedChannel, MAX_MESSAGE_BYTES},
 };
+
+/// When it is full a new intent is refused.
+pub(crate) const INTENT_BUFFER: usize = 1024;
 
 pub(crate) type PlayClient = PlayServiceClient<AuthorisedChannel>;
 
@@ -73,10 +79,23 @@ impl Session {
     /// If none was taken, this takes the one named after the account. If the character is being
     /// played already, the new player takes it over.
     pub async fn play(&mut self) -> Result<Player, Error> {
+        let (intents, frames) = self.open_stream(None).await?;
+        Player::start(self.client.clone(), intents, frames).await
+    }
+
+    /// Both halves of a play stream.
+    pub(crate) async fn open_stream(
+        &mut self,
+        preferences: Option<v1::Preferences>,
+    ) -> Result<(mpsc::Sender<v1::Intent>, Streaming<v1::Frame>), Error> {
         if !self.has_character {
             self.take_character("").await?;
         }
-        Player::start(self.client.clone()).await
+        let (intents, outgoing) = mpsc::channel(INTENT_BUFFER);
+        let first =
+            preferences.map(|it| v1::Intent { kind: Some(v1::intent::Kind::Preferences(it)) });
+        let outgoing = tokio_stream::iter(first).chain(ReceiverStream::new(outgoing));
+        Ok((intents, self.client.play(outgoing).await?.into_inner()))
     }
 }
 

@@ -12,7 +12,7 @@ async fn the_admin_service_refuses_bad_input_and_changes_nothing() {
     let server = TestServer::paused_blank();
     let outer: u64 = server.create(&["thing"]).parse().unwrap();
     let inner: u64 = server.create(&["thing", "--in", &outer.to_string()]).parse().unwrap();
-    let (before, token) = (server.json(&["status"]), server.admin_token());
+    let (before, token) = (server.world_status(), server.admin_token());
     let mut admin = AdminServiceClient::connect(server.url.clone()).await.unwrap();
 
     let thing = v1::CreateRequest { r#type: "thing".into(), ..Default::default() };
@@ -94,7 +94,7 @@ async fn the_admin_service_refuses_bad_input_and_changes_nothing() {
         "token is wrong",
     );
     check(admin.create(thing).await, Code::Unauthenticated, "no token");
-    assert_eq!(server.json(&["status"]), before);
+    assert_eq!(server.world_status(), before);
 }
 
 #[tokio::test]
@@ -136,13 +136,21 @@ async fn a_token_opens_only_its_own_service() {
 async fn a_malformed_intent_ends_the_stream_with_its_cause() {
     let server = TestServer::blank();
     let steer = |number, x, yaw| {
-        Some(intent::Kind::Steer(v1::Steer { number, propel: Some([x, 0.0, 0.0].into()), yaw }))
+        Some(intent::Kind::Steer(v1::Steer {
+            number,
+            propel: Some([x, 0.0, 0.0].into()),
+            yaw,
+            paced: false,
+        }))
     };
     let cases = [
         (steer(1, f32::NAN, None), "not finite"),
         (steer(1, 0.0, Some(f32::INFINITY)), "not finite"),
         (steer(0, 1.0, None), "not above 0"),
-        (Some(intent::Kind::Action(v1::Action { number: 1, kind: None })), "no known kind"),
+        (
+            Some(intent::Kind::Action(v1::Action { number: 1, kind: None, seen_tick: None })),
+            "no known kind",
+        ),
         (None, "no known kind"),
     ];
     for (intent, cause) in cases {
@@ -163,7 +171,7 @@ async fn a_bad_action_is_refused_in_its_reply_and_changes_nothing() {
     let carried = id(&["thing", "--in", &ada.to_string()]);
     let (distant, unseen) = (id(&["thing", "--pos", "10,0,0"]), id(&["thing", "--pos", "500,0,0"]));
     let tree = id(&["thing", "--pos", "1,0,0", "--props", r#"{"mode": "planted"}"#]);
-    let before = server.json(&["status"]);
+    let before = server.world_status();
 
     let moving = |entity, to, pos: Option<[f32; 3]>| {
         action::Kind::Move(v1::MoveAction { entity, to, pos: pos.map(Into::into), amount: None })
@@ -195,7 +203,7 @@ async fn a_bad_action_is_refused_in_its_reply_and_changes_nothing() {
         let refusal = player.act(number, kind).await.expect("it is refused");
         check::<()>(Err(Status::new(refusal.code.into(), refusal.message)), code, cause);
     }
-    assert_eq!(server.json(&["status"]), before);
+    assert_eq!(server.world_status(), before);
 }
 
 #[track_caller]

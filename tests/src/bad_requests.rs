@@ -18,7 +18,7 @@ async fn a_bad_query_use_or_amount_from_an_admin_is_refused() {
     let server = TestServer::field(0, &["--paused"]);
     let actor = server.make("character", json!({})).0;
     let coins = server.make("thing --pos 1,0,0", json!({ "amount": 5 })).0;
-    let (before, token) = (server.run("status"), server.admin_token());
+    let (before, token) = (server.world_status(), server.admin_token());
     let mut admin = AdminServiceClient::connect(server.url.clone()).await.unwrap();
     let at = |x: f32| Some([x, 0.0, 0.0].into());
 
@@ -75,7 +75,7 @@ async fn a_bad_query_use_or_amount_from_an_admin_is_refused() {
         };
         check(admin.r#move(with_token(&token, request)).await, code, cause);
     }
-    assert_eq!(server.run("status"), before);
+    assert_eq!(server.world_status(), before);
 }
 
 #[tokio::test]
@@ -87,7 +87,7 @@ async fn a_bad_trade_or_amount_from_a_player_is_refused() {
         .map(|x| server.make(format!("character --pos {x},0,0"), json!({ "vis-dist": 50 })).0);
     let [coins, theirs] =
         [ada, near].map(|id| server.make(format!("thing --in {id}"), json!({ "amount": 5 })).0);
-    let before = server.run("status");
+    let before = server.world_status();
 
     let trade = |partner, step| action::Kind::Trade(v1::TradeAction { partner, step });
     let offer = |partner, items: &[(u64, u64)]| {
@@ -118,7 +118,7 @@ async fn a_bad_trade_or_amount_from_a_player_is_refused() {
     }
     let mut play = PlayServiceClient::connect(server.url.clone()).await.unwrap();
     check(play.uses(v1::UsesRequest { target: near }).await, Code::Unauthenticated, "no token");
-    assert_eq!(server.run("status"), before);
+    assert_eq!(server.world_status(), before);
 
     player.send_action(99, trade(near, None));
     check(player.end().await, InvalidArgument, "no known kind");

@@ -7,6 +7,7 @@ mod durability;
 mod importing;
 mod layering;
 mod lifecycle;
+mod netcode;
 #[path = "../../domains/tests/world/oracle.rs"]
 mod oracle;
 mod physical_play;

@@ -119,7 +119,8 @@ async fn a_flood_of_movement_inputs_moves_no_faster() {
     let server = TestServer::paused_blank();
     let mut player = RawPlayer::join(&server.url, "Ada").await;
     for number in 1..=500 {
-        let steer = v1::Steer { number, propel: Some([100.0, 0.0, 0.0].into()), yaw: None };
+        let steer =
+            v1::Steer { number, propel: Some([100.0, 0.0, 0.0].into()), yaw: None, paced: false };
         player.send(Some(intent::Kind::Steer(steer)));
     }
     // Intents are read in order, so the reply shows that all the inputs have arrived.
@@ -244,7 +245,7 @@ async fn a_client_that_stops_reading_is_dropped_with_the_reason() {
             let text = format!("{round} {}", "x".repeat(60_000));
             admin.set(sign, Props::from([(name.into(), text.into())])).await.unwrap();
         }
-        admin.status().await.unwrap().clients == 0
+        admin.step(60).await.unwrap().clients == 0
     })
     .await;
     assert_eq!(stalled.end().await.unwrap_err().code(), Code::ResourceExhausted);

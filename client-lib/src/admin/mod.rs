@@ -42,6 +42,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Admin {
     client: AdminServiceClient<AuthorisedChannel>,
+    connection: Connection,
 }
 
 impl Admin {
@@ -70,9 +71,15 @@ impl Admin {
 
     /// Connects to an address with a token. A wrong one shows at the first call.
     pub async fn connect(address: &str, token: &str) -> Result<Self, Error> {
-        let channel = Connection::open(address).await?.authorised(token.trim())?;
+        let connection = Connection::open(address).await?;
+        let channel = connection.authorised(token.trim())?;
         let client = AdminServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Ok(Self { client })
+        Ok(Self { client, connection })
+    }
+
+    /// Its connection, which carries no token by itself.
+    pub fn connection(&self) -> &Connection {
+        &self.connection
     }
 
     /// How the world is doing.

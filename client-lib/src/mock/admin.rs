@@ -27,7 +27,8 @@ impl AdminService for MockAdmin {
 
     async fn create(&self, request: Request<v1::CreateRequest>) -> Answer<v1::Entity> {
         let v1::CreateRequest { r#type, parent, pos, orientation, props } = request.into_inner();
-        let entity = v1::Entity { id: 7, r#type, parent, pos, orientation, velocity: None, props };
+        let entity =
+            v1::Entity { id: 7, r#type, parent, pos, orientation, props, ..Default::default() };
         Ok(Response::new(entity))
     }
 

@@ -6,6 +6,7 @@ mod play;
 
 use std::time::Duration;
 
+use demesne_protocol::motion::{self, Motion};
 use demesne_protocol::v1::{
     self, admin_service_server::AdminServiceServer, play_service_server::PlayServiceServer,
 };
@@ -87,6 +88,7 @@ pub(crate) fn first_frame() -> v1::Frame {
         name: name.into(),
         extends: extends.iter().map(|&name| name.into()).collect(),
         props: props.iter().map(|(name, value)| (name.to_string(), value.clone())).collect(),
+        collider: None,
     };
     let welcome = v1::Welcome {
         character: ADA.0,
@@ -126,6 +128,14 @@ pub(crate) fn entity(id: EntityId, kind: &str, parent: EntityId, pos: Option<Vec
 pub(crate) fn reparent(id: EntityId, parent: EntityId) -> v1::EntityUpdate {
     let location = v1::Location { parent: Some(parent.0), ..Default::default() };
     v1::EntityUpdate { id: id.0, location: Some(location), ..Default::default() }
+}
+
+/// A list of one packed record.
+pub(crate) fn record(id: EntityId, motion: Motion) -> Vec<u8> {
+    let (mut list, mut bytes) = (Vec::new(), Vec::new());
+    motion.write(&mut bytes);
+    motion::append(&mut list, 0, id.0, &bytes);
+    list
 }
 
 pub(crate) fn speech(text: &str) -> v1::Frame {

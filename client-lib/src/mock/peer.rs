@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use demesne_protocol::{
     EncodedFrame,
+    motion::Motion,
     v1::{self, action, intent},
 };
 use tokio::sync::mpsc;
 use tonic::{Status, Streaming};
 
-use super::{ADA, reparent};
+use super::{ADA, record, reparent};
 use crate::{EntityId, Vec3, wire};
 
 pub(crate) struct Peer {
@@ -61,12 +62,14 @@ impl Peer {
                     }
                     frame.replies.push(v1::Reply { number: action.number, ..Default::default() });
                 }
-                Err(_) => {}
+                _ => {}
             }
             pos += velocity / 30.0;
-            let [x, y, z] = (pos * 1024.0).as_ivec3().to_array();
-            frame.moved.push(v1::Motion { id: ADA.0, x, y, z, ..Default::default() });
-            frame.mover = Some(mover);
+            frame.placed = record(
+                ADA,
+                Motion { steps: (pos * 1024.0).as_ivec3().into(), ..Motion::default() },
+            );
+            frame.mover = Some(mover.clone());
             if self.frames.send(Ok(EncodedFrame::from(&frame))).await.is_err() {
                 return;
             }

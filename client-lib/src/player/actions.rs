@@ -1,10 +1,10 @@
 //! Things that a character does once.
 
-use demesne_protocol::v1::{self, action::Kind, intent, trade_action::Step};
+use demesne_protocol::v1::intent;
 use glam::Vec3;
 
 use super::Player;
-use crate::{EntityId, Error, HAND, Value, wire};
+use crate::{Action, EntityId, Error, HAND, Value, action};
 
 /// Each action returns once it is on the server's disk, with the replica already showing its
 /// effects. One that is refused returns [`Error::Refused`], changes nothing, and leaves the stream
@@ -51,11 +51,7 @@ impl Player {
         pos: Option<Vec3>,
         amount: Option<u64>,
     ) -> Result<Option<EntityId>, Error> {
-        if pos.is_some_and(|pos| !pos.is_finite()) {
-            return Err(Error::NotFinite("a position"));
-        }
-        let pos = pos.map(wire::write_vec3);
-        self.result_of(Kind::Move(v1::MoveAction { entity: entity.0, to: to.0, pos, amount })).await
+        self.act(Action::move_entity(entity, to, pos, amount)).await
     }
 
     /// Takes an item from the inventory in hand, where others can see it.
@@ -65,23 +61,23 @@ impl Player {
 
     /// Puts an item from the inventory in a slot, where others can see it.
     pub async fn outfit(&mut self, slot: &str, item: EntityId) -> Result<(), Error> {
-        self.act(Kind::Wield(v1::WieldAction { slot: slot.to_owned(), item: Some(item.0) })).await
+        self.act(Action::outfit(slot, Some(item))).await.map(drop)
     }
 
     /// Empties a slot, such as [`HAND`]. Its item stays in the inventory.
     pub async fn unequip(&mut self, slot: &str) -> Result<(), Error> {
-        self.act(Kind::Wield(v1::WieldAction { slot: slot.to_owned(), item: None })).await
+        self.act(Action::outfit(slot, None)).await.map(drop)
     }
 
     /// Speaks to those within the character's `talk-range`.
     pub async fn say(&mut self, text: &str) -> Result<(), Error> {
-        self.act(Kind::Talk(v1::TalkAction { text: text.to_owned() })).await
+        self.act(Action::say(text)).await.map(drop)
     }
 
     /// Uses an entity within reach, by one of the verbs that [`uses`](Self::uses) lists. A use with
     /// a duration returns once it has begun, as the character's [`task`](crate::Entity::task).
     pub async fn use_entity(&mut self, target: EntityId, verb: &str) -> Result<(), Error> {
-        self.act(Kind::Use(v1::UseAction { target: target.0, verb: verb.to_owned() })).await
+        self.act(Action::use_entity(target, verb)).await.map(drop)
     }
 
     /// Opens a container within reach, whose contents then appear.
@@ -101,18 +97,17 @@ impl Player {
         partner: EntityId,
         items: &[(EntityId, Option<u64>)],
     ) -> Result<(), Error> {
-        let items = items.iter().map(|&(item, amount)| v1::OfferedItem { item: item.0, amount });
-        self.trade(partner, Step::Offer(v1::TradeOffer { items: items.collect() })).await
+        self.act(Action::offer(partner, items)).await.map(drop)
     }
 
     /// Agrees to a trade as it is at this revision. The second confirmation carries it out.
     pub async fn confirm_trade(&mut self, partner: EntityId, revision: u64) -> Result<(), Error> {
-        self.trade(partner, Step::Confirm(revision)).await
+        self.act(Action::confirm_trade(partner, revision)).await.map(drop)
     }
 
     /// Ends a trade, with nothing changing hands.
     pub async fn cancel_trade(&mut self, partner: EntityId) -> Result<(), Error> {
-        self.trade(partner, Step::Cancel(v1::TradeCancel {})).await
+        self.act(Action::cancel_trade(partner)).await.map(drop)
     }
 
     /// Sends an op that a ruleset names, to an entity within reach or else to the character.
@@ -122,26 +117,18 @@ impl Player {
         target: Option<EntityId>,
         data: Value,
     ) -> Result<(), Error> {
-        let (name, target) = (name.to_owned(), target.map(|id| id.0));
-        self.act(Kind::Named(v1::NamedAction { target, name, data: Some(data) })).await
+        self.act(Action::named(name, target, data)).await.map(drop)
     }
 
-    async fn trade(&mut self, partner: EntityId, step: Step) -> Result<(), Error> {
-        self.act(Kind::Trade(v1::TradeAction { partner: partner.0, step: Some(step) })).await
-    }
-
-    async fn act(&mut self, kind: Kind) -> Result<(), Error> {
-        self.result_of(kind).await.map(drop)
-    }
-
-    async fn result_of(&mut self, kind: Kind) -> Result<Option<EntityId>, Error> {
+    /// Does any action.
+    pub async fn act(&mut self, action: Action) -> Result<Option<EntityId>, Error> {
         let number = self.last_action.saturating_add(1);
-        self.send(intent::Kind::Action(v1::Action { number, kind: Some(kind) }))?;
+        self.send(intent::Kind::Action(action.numbered(number, None)?))?;
         self.last_action = number;
         loop {
             let replies = self.receive().await?;
             if let Some(reply) = replies.into_iter().find(|reply| reply.number == number) {
-                return reply.refusal.map_or(Ok(reply.entity.map(EntityId)), |it| Err(it.into()));
+                return action::outcome(reply);
             }
         }
     }

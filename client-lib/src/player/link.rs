@@ -8,16 +8,12 @@ use tokio::{
     },
     task::JoinHandle,
 };
-use tokio_stream::wrappers::ReceiverStream;
 use tonic::Streaming;
 
-use crate::{Error, session::PlayClient};
+use crate::Error;
 
 /// When it is full the reader waits, and HTTP/2's flow control holds the server back.
 pub(super) const FRAME_BUFFER: usize = 256;
-
-/// When it is full a new intent is refused.
-pub(super) const INTENT_BUFFER: usize = 1024;
 
 pub(super) struct Link {
     /// `None` once the sending half is closed.
@@ -28,11 +24,9 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub(super) async fn open(client: &mut PlayClient) -> Result<Self, Error> {
-        let (intents, outgoing) = mpsc::channel(INTENT_BUFFER);
-        let stream = client.play(ReceiverStream::new(outgoing)).await?.into_inner();
+    pub(super) fn new(intents: mpsc::Sender<Intent>, stream: Streaming<Frame>) -> Self {
         let (incoming, frames) = mpsc::channel(FRAME_BUFFER);
-        Ok(Self { intents: Some(intents), frames, reader: tokio::spawn(read(stream, incoming)) })
+        Self { intents: Some(intents), frames, reader: tokio::spawn(read(stream, incoming)) }
     }
 
     pub(super) fn try_send(&self, intent: Intent) -> Result<(), TrySendError<()>> {

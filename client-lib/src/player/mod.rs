@@ -1,7 +1,6 @@
 //! Playing one character.
 
 mod actions;
-mod event_queue;
 mod link;
 mod movement;
 #[cfg(test)]
@@ -11,12 +10,14 @@ use std::{fmt, time::Duration};
 
 use demesne_protocol::v1::{self, intent};
 use glam::Vec3;
-use tokio::sync::mpsc::error::TrySendError;
+use tokio::sync::mpsc::{self, error::TrySendError};
+use tonic::Streaming;
 
+use self::link::Link;
 pub use self::movement::yaw_towards;
-use self::{event_queue::EventQueue, link::Link};
 use crate::{
-    Connection, Description, EntityId, Error, Event, Replica, Use, View, session::PlayClient,
+    Connection, Description, EntityId, Error, Event, Replica, Use, View, event_queue::EventQueue,
+    session::PlayClient,
 };
 
 /// A character in the world: its [`Replica`], its events, and what it can do.
@@ -54,13 +55,17 @@ impl Player {
         Connection::open(address).await?.login_as_guest(name).await?.play().await
     }
 
-    pub(crate) async fn start(mut client: PlayClient) -> Result<Self, Error> {
-        let mut link = Link::open(&mut client).await?;
+    pub(crate) async fn start(
+        client: PlayClient,
+        intents: mpsc::Sender<v1::Intent>,
+        frames: Streaming<v1::Frame>,
+    ) -> Result<Self, Error> {
+        let mut link = Link::new(intents, frames);
         let mut replica = Replica::default();
         let mut events = EventQueue::default();
         events.extend(replica.apply(link.receive().await?).map_err(Error::BadFrame)?);
         let welcome = replica.welcome().ok_or(Error::BadAnswer("has no welcome"))?;
-        Ok(Self {
+        let mut player = Self {
             client,
             link,
             character: welcome.character,
@@ -70,7 +75,11 @@ impl Player {
             ended: None,
             last_input: 0,
             propel: Vec3::ZERO,
-        })
+        };
+        while player.replica.first_view_pending() > 0 {
+            player.receive().await?;
+        }
+        Ok(player)
     }
 
     /// The character's id.

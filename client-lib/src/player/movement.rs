@@ -33,7 +33,7 @@ impl Player {
             return Err(Error::NotFinite("a direction or yaw"));
         }
         let number = self.last_input + 1;
-        let steer = v1::Steer { number, propel: Some(wire::write_vec3(propel)), yaw };
+        let steer = v1::Steer { number, propel: Some(wire::write_vec3(propel)), yaw, paced: false };
         self.send(intent::Kind::Steer(steer))?;
         self.last_input = number;
         self.propel = propel;

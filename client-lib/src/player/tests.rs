@@ -44,7 +44,10 @@ async fn an_action_returns_with_its_effects_shown_and_the_events_kept() {
     });
     assert_eq!(outcome, Ok(Some(AXE)));
     assert_eq!(player.replica().entity(AXE).unwrap().parent(), Some(ADA));
-    assert_eq!(player.drain_events(), [heard("Mine!"), Event::Moved { id: AXE, reparented: true }]);
+    assert_eq!(
+        player.drain_events(),
+        [heard("Mine!"), Event::Moved { id: AXE, reparented: true, teleported: true }]
+    );
 }
 
 #[tokio::test]
@@ -78,7 +81,10 @@ async fn each_action_is_sent_as_the_protocol_spells_it() {
     ];
     let (outcome, ()) = join!(acting, async {
         for (number, kind) in (LAST_ACTION + 1..).zip(expected) {
-            assert_eq!(peer.next_action().await, v1::Action { number, kind: Some(kind) });
+            assert_eq!(
+                peer.next_action().await,
+                v1::Action { number, kind: Some(kind), seen_tick: None }
+            );
             peer.reply(number, None).await;
         }
     });
@@ -159,14 +165,15 @@ async fn inputs_are_numbered_and_those_not_sent_take_no_number() {
     assert_eq!(player.stop(), Ok(2));
     assert_eq!(player.inputs_in_flight(), 2);
 
-    let first = v1::Steer { number: 1, propel: Some([1.0, 0.0, 0.0].into()), yaw: Some(1.5) };
+    let first =
+        v1::Steer { number: 1, propel: Some([1.0, 0.0, 0.0].into()), yaw: Some(1.5), paced: false };
     assert_eq!(peer.next_intent().await, Some(intent::Kind::Steer(first)));
 }
 
 #[tokio::test]
 async fn intents_beyond_the_buffer_are_refused() {
     let (mut player, _peer) = mock::join().await;
-    for _ in 0..link::INTENT_BUFFER {
+    for _ in 0..crate::session::INTENT_BUFFER {
         player.stop().unwrap();
     }
     assert_eq!(player.stop(), Err(Error::Backlog));
@@ -191,7 +198,7 @@ async fn a_walk_that_times_out_stops_the_character() {
     assert!(matches!(outcome, Err(Error::Timeout { .. })));
     // Facing -z, a quarter turn about +y faces -x.
     for (number, x, yaw) in [(1, -1.0, Some(FRAC_PI_2)), (2, 0.0, None)] {
-        let steer = v1::Steer { number, propel: Some([x, 0.0, 0.0].into()), yaw };
+        let steer = v1::Steer { number, propel: Some([x, 0.0, 0.0].into()), yaw, paced: false };
         assert_eq!(peer.next_intent().await, Some(intent::Kind::Steer(steer)));
     }
 }

@@ -3,15 +3,22 @@
 use std::sync::Arc;
 
 use demesne_physics::{math, quantise};
+use demesne_protocol::motion::{Motion, Turn};
 use demesne_protocol::v1::{self, perception};
 
+use super::check::Motions;
+use super::entity::Travel;
 use super::{Entity, MoverState, Replica, Welcome, terrain};
-use crate::{EntityId, Event, Value, Vec3, wire};
+use crate::{EntityId, Event, Quat, Value, Vec3, wire};
 
 const CHECKED: &str = "the frame was checked against the replica";
 
 impl Replica {
-    pub(super) fn apply_checked(&mut self, frame: v1::Frame) -> Vec<Event> {
+    pub(super) fn apply_checked(
+        &mut self,
+        frame: v1::Frame,
+        [moved, placed]: Motions,
+    ) -> Vec<Event> {
         let mut events = Vec::new();
         if let Some(welcome) = frame.welcome {
             let fresh = Self { welcome: Some(read_welcome(welcome)), ..Self::default() };
@@ -24,13 +31,23 @@ impl Replica {
         for entity_type in frame.types {
             self.define(entity_type);
         }
+        self.models
+            .extend(frame.models.into_iter().filter_map(|it| Some((it.number, it.shape?.into()))));
         events.extend(frame.disappeared.into_iter().map(|id| self.disappear(EntityId(id))));
         events.extend(frame.appeared.into_iter().map(|entity| self.appear(entity)));
+        for entity in frame.refreshed {
+            self.refresh(entity, &mut events);
+        }
         for update in frame.updated {
             self.update(update, &mut events);
         }
-        events.extend(frame.moved.into_iter().map(|motion| self.walk(motion)));
+        events
+            .extend(moved.into_iter().map(|(id, motion)| self.travel(EntityId(id), motion, false)));
+        events
+            .extend(placed.into_iter().map(|(id, motion)| self.travel(EntityId(id), motion, true)));
         self.mover = frame.mover.map(read_mover).or(self.mover);
+        self.correct_own_velocity();
+        self.first_view_pending = frame.first_view_pending.unwrap_or(self.first_view_pending);
         events.extend(frame.perceptions.into_iter().filter_map(read_perception));
         events
     }
@@ -60,14 +77,29 @@ impl Replica {
             orientation: wire::read_orientation(entity.orientation),
             velocity: wire::read_vec3_or_zero(entity.velocity),
             own_props: entity.props,
+            own_collider: entity.collider.map(Box::new),
+            travel: Travel { from: None, tick: self.tick, ticks: 1 },
         });
         self.relink(entity.id, None, entity.parent);
         self.entities.insert(entity.id, Arc::clone(&entity));
         Event::Appeared(entity)
     }
 
+    /// As the update that would have had the same effect.
+    fn refresh(&mut self, entity: v1::Entity, events: &mut Vec<Event>) {
+        let v1::Entity { id, parent, pos, orientation, velocity, mut props, collider, .. } = entity;
+        let old = &self.entities[&EntityId(id)];
+        let removed =
+            old.own_props.keys().filter(|&name| !props.contains_key(name)).cloned().collect();
+        props.retain(|name, value| old.own_props.get(name) != Some(value));
+        let collider = collider.or_else(|| old.entity_type.collider.clone()).unwrap_or_default();
+        let collider = Some(collider).filter(|it| it.kind.as_ref() != old.collider());
+        let location = Some(v1::Location { parent, pos, orientation, velocity, teleported: false });
+        self.update(v1::EntityUpdate { id, props, removed, location, collider }, events);
+    }
+
     fn update(&mut self, update: v1::EntityUpdate, events: &mut Vec<Event>) {
-        let id = EntityId(update.id);
+        let (id, tick) = (EntityId(update.id), self.tick);
         let entity = self.entity_mut(id);
 
         let mut names: Vec<String> = update.props.keys().cloned().collect();
@@ -76,7 +108,11 @@ impl Replica {
             entity.own_props.remove(&name);
             names.push(name);
         }
-        if !names.is_empty() {
+        let has_changed = !names.is_empty() || update.collider.is_some();
+        if let Some(collider) = update.collider {
+            entity.own_collider = Some(collider.into());
+        }
+        if has_changed {
             names.sort_unstable();
             names.dedup();
             events.push(Event::Updated { id, names });
@@ -84,28 +120,44 @@ impl Replica {
 
         let Some(location) = update.location else { return };
         let (from, to) = (entity.parent, location.parent.map(EntityId));
+        entity.travel = Travel { from: entity.pose(), tick, ticks: 1 };
         entity.parent = to;
         entity.pos = location.pos.map(wire::read_vec3);
         entity.orientation = wire::read_orientation(location.orientation);
         entity.velocity = wire::read_vec3_or_zero(location.velocity);
         self.relink(id, from, to);
-        events.push(Event::Moved { id, reparented: from != to });
+        let reparented = from != to;
+        events.push(Event::Moved { id, reparented, teleported: reparented || location.teleported });
     }
 
-    fn walk(&mut self, motion: v1::Motion) -> Event {
-        let id = EntityId(motion.id);
+    /// The steps of `motion` are a whole position if it `was_missed`, and else from the last.
+    fn travel(&mut self, id: EntityId, motion: Motion, was_missed: bool) -> Event {
+        let (tick, tick_rate) = (self.tick, self.welcome.as_ref().map_or(0, |it| it.tick_rate));
         let entity = self.entity_mut(id);
-        entity.pos = Some(quantise::position_from_steps([motion.x, motion.y, motion.z]));
-        entity.velocity = quantise::velocity_from_steps([
-            motion.velocity_x,
-            motion.velocity_y,
-            motion.velocity_z,
-        ]);
-        if let Some(yaw) = motion.yaw {
-            // The cast drops whole turns.
-            entity.orientation = math::yaw_rotation(quantise::yaw_from_steps(yaw as u16));
+        let from = entity.pos.unwrap_or_default();
+        let base = if was_missed { [0; 3] } else { quantise::position_to_steps(from) };
+        let steps = [0, 1, 2].map(|axis| base[axis] + motion.steps[axis]);
+        let pos = quantise::round_position(quantise::position_from_steps(steps));
+        let ticks = if was_missed { (tick - entity.travel.tick).max(1) } else { 1 };
+        let speed = if motion.stopped { 0.0 } else { tick_rate as f32 / ticks as f32 };
+        entity.travel = Travel { from: entity.pose(), tick, ticks };
+        (entity.pos, entity.velocity) = (Some(pos), (pos - from) * speed + 0.0);
+        entity.orientation = match motion.turn {
+            Some(Turn::Yaw(yaw)) => math::yaw_rotation(quantise::yaw_from_steps(yaw)),
+            Some(Turn::Rotation(rotation)) => Quat::from_array(rotation.to_array()).normalize(),
+            None => entity.orientation,
+        };
+        Event::Moved { id, reparented: false, teleported: false }
+    }
+
+    /// Packed motion has no velocity, but the mover does.
+    fn correct_own_velocity(&mut self) {
+        if let (Some(mover), Some(character)) = (self.mover, self.character())
+            && matches!(character.collider(), Some(v1::collider::Kind::Walker(_)))
+            && character.velocity != mover.velocity
+        {
+            self.entity_mut(character.id).velocity = mover.velocity;
         }
-        Event::Moved { id, reparented: false }
     }
 
     fn entity_mut(&mut self, id: EntityId) -> &mut Entity {
@@ -128,13 +180,16 @@ fn read_welcome(welcome: v1::Welcome) -> Welcome {
 }
 
 fn read_mover(mover: v1::Mover) -> MoverState {
+    let steps = |list: Vec<i32>| <[i32; 3]>::try_from(list).ok();
+    let velocity = steps(mover.velocity).map_or(Vec3::ZERO, quantise::velocity_from_steps);
+    let normal = steps(mover.ground_normal).map_or(Vec3::Y, quantise::normal_from_steps);
     MoverState {
         last_input: mover.last_input,
-        pos: wire::read_vec3_or_zero(mover.pos),
-        velocity: wire::read_vec3_or_zero(mover.velocity),
+        velocity: quantise::round_velocity(velocity),
         grounded: mover.grounded,
-        ground_normal: wire::read_vec3_or_zero(mover.ground_normal),
+        ground_normal: quantise::round_normal(normal),
         jump_buffer: mover.jump_buffer,
+        inputs_waiting: mover.inputs_waiting,
     }
 }
 

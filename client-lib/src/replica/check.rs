@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use demesne_physics::MAX_COORDINATE;
+use demesne_protocol::motion::{self, Motion};
 use demesne_protocol::v1;
 
 use super::Replica;
-use crate::EntityId;
+use crate::{EntityId, Vec3, wire};
 
 /// How a frame contradicts the replica.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,12 +35,21 @@ pub enum FrameError {
     /// Following an entity's parents would never end.
     #[error("the parents of entity {0} form a cycle")]
     Cycle(EntityId),
+    /// Its packed motion cannot be read.
+    #[error("its motion is malformed")]
+    BadMotion,
+    /// An entity's place or velocity is not finite or is out of range, or its orientation is none.
+    #[error("entity {0} has an impossible place")]
+    BadPlace(EntityId),
     /// The ground makes no sense, for this reason.
     #[error("the terrain has {0}")]
     BadTerrain(&'static str),
 }
 
-pub(super) fn check(replica: &Replica, frame: &v1::Frame) -> Result<(), FrameError> {
+/// The records of `moved` and of `placed`.
+pub(super) type Motions = [Vec<(u64, Motion)>; 2];
+
+pub(super) fn check(replica: &Replica, frame: &v1::Frame) -> Result<Motions, FrameError> {
     let mut tree = Rehearsal { replica, changes: BTreeMap::new() };
     for &id in &frame.disappeared {
         let id = tree.require(id, "disappeared")?;
@@ -56,22 +67,43 @@ pub(super) fn check(replica: &Replica, frame: &v1::Frame) -> Result<(), FrameErr
         }
         tree.changes.insert(id, Place::Under(entity.parent.map(EntityId)));
     }
+    for entity in &frame.refreshed {
+        let id = tree.require(entity.id, "was refreshed")?;
+        tree.changes.insert(id, Place::Under(entity.parent.map(EntityId)));
+    }
+    for entity in frame.appeared.iter().chain(&frame.refreshed) {
+        check_place(entity.id, [entity.pos, entity.velocity], entity.orientation)?;
+    }
 
     for update in &frame.updated {
         let id = tree.require(update.id, "was updated")?;
         if let Some(location) = &update.location {
+            check_place(update.id, [location.pos, location.velocity], location.orientation)?;
             tree.changes.insert(id, Place::Under(location.parent.map(EntityId)));
         }
     }
-    for motion in &frame.moved {
-        tree.require(motion.id, "moved")?;
+    let [moved, placed] = [&frame.moved, &frame.placed].map(|list| motion::read(list).ok());
+    let motions: Motions = moved.zip(placed).ok_or(FrameError::BadMotion)?.into();
+    for &(id, _) in motions.iter().flatten() {
+        tree.require(id, "moved")?;
     }
 
     // Only the end counts: a parent and child that swap places pass through a cycle.
     match tree.changes.keys().find(|&&id| tree.leads_into_cycle(id)) {
         Some(&id) => Err(FrameError::Cycle(id)),
-        None => Ok(()),
+        None => Ok(motions),
     }
+}
+
+fn check_place(
+    id: u64,
+    vectors: [Option<v1::Vec3>; 2],
+    orientation: Option<v1::Quat>,
+) -> Result<(), FrameError> {
+    let in_range = |it| wire::read_vec3_or_zero(it).abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
+    let is_sound =
+        vectors.into_iter().all(in_range) && wire::read_orientation(orientation).is_normalized();
+    is_sound.then_some(()).ok_or(FrameError::BadPlace(EntityId(id)))
 }
 
 /// The shape of the tree part of the way through a frame.

@@ -5,10 +5,10 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use demesne_protocol::v1;
 use glam::{Quat, Vec3};
 
-use crate::{EntityId, HAND, Props, Value, description::item_in_slot};
+use crate::{EntityId, HAND, Pose, Props, Value, description::item_in_slot};
 
 /// An entity in sight. It displays as `axe 12`, followed by its quoted `name` if it has one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Entity {
     pub(super) id: EntityId,
     pub(super) entity_type: Arc<v1::EntityType>,
@@ -18,6 +18,18 @@ pub struct Entity {
     pub(super) velocity: Vec3,
     /// Only what differs from the type.
     pub(super) own_props: Props,
+    /// If it differs from the type's.
+    pub(super) own_collider: Option<Box<v1::Collider>>,
+    pub(crate) travel: Travel,
+}
+
+/// How an entity came to its place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Travel {
+    pub(crate) from: Option<Pose>,
+    /// When it arrived, and how many ticks that took.
+    pub(crate) tick: u64,
+    pub(crate) ticks: u64,
 }
 
 /// A use that takes time, while it goes on.
@@ -53,7 +65,8 @@ impl Entity {
         self.parent
     }
 
-    /// Its position in its parent's frame. `None` where it has no place, as in an inventory.
+    /// Its position in its parent's frame. `None` where it has no place, as in an inventory. That of a
+    /// walker is exact, and that of anything else within a millimetre until it stops.
     pub fn pos(&self) -> Option<Vec3> {
         self.pos
     }
@@ -63,7 +76,8 @@ impl Entity {
         self.orientation
     }
 
-    /// Its velocity in metres a second.
+    /// Its velocity in metres a second. While it is moving this is how far it went in the last tick,
+    /// except for the character.
     pub fn velocity(&self) -> Vec3 {
         self.velocity
     }
@@ -109,6 +123,24 @@ impl Entity {
     /// The item in its hand.
     pub fn wielded(&self) -> Option<EntityId> {
         self.outfit(HAND)
+    }
+
+    pub(crate) fn pose(&self) -> Option<Pose> {
+        Some(Pose { pos: self.pos?, orientation: self.orientation })
+    }
+
+    pub(crate) fn collider(&self) -> Option<&v1::collider::Kind> {
+        self.own_collider.as_deref().or(self.entity_type.collider.as_ref())?.kind.as_ref()
+    }
+}
+
+/// Entities are equal if they show the same, however each came to.
+impl PartialEq for Entity {
+    fn eq(&self, other: &Self) -> bool {
+        let place = |it: &Self| (it.id, it.parent, it.pos, it.orientation, it.velocity);
+        place(self) == place(other)
+            && (&self.entity_type, &self.own_props) == (&other.entity_type, &other.own_props)
+            && self.collider() == other.collider()
     }
 }
 

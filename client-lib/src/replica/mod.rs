@@ -8,6 +8,7 @@ mod terrain;
 mod tests;
 mod tile;
 mod trade;
+mod window;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -18,6 +19,7 @@ use demesne_protocol::v1;
 use glam::Vec3;
 
 use self::terrain::TerrainUpdate;
+pub(crate) use self::window::TileBlock;
 pub use self::{
     check::FrameError,
     entity::{Entity, Task},
@@ -37,6 +39,8 @@ pub struct Replica {
     welcome: Option<Welcome>,
     mover: Option<MoverState>,
     types: BTreeMap<String, Arc<v1::EntityType>>,
+    models: BTreeMap<u32, Arc<v1::Shape>>,
+    first_view_pending: u32,
     /// Shared with events, and copied only if one is still held when the entity changes.
     entities: BTreeMap<EntityId, Arc<Entity>>,
     /// (parent, child), so that one parent's children are a range.
@@ -60,14 +64,12 @@ pub struct Welcome {
     pub epoch: u64,
 }
 
-/// The state of the character's mover on the server.
+/// The state of the character's mover on the server, all but its position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MoverState {
     /// The number of the last input applied, or 0.
     pub last_input: u64,
-    /// In the domain's frame.
-    pub pos: Vec3,
     /// In metres a second.
     pub velocity: Vec3,
     /// Whether it stands on something.
@@ -76,6 +78,8 @@ pub struct MoverState {
     pub ground_normal: Vec3,
     /// How many more steps a jump that was asked for in the air stays wished for.
     pub jump_buffer: u32,
+    /// How many later inputs the server had when it applied the last.
+    pub inputs_waiting: u32,
 }
 
 impl Replica {
@@ -85,10 +89,10 @@ impl Replica {
     /// A frame that contradicts the replica is an error, and changes nothing.
     pub fn apply(&mut self, mut frame: v1::Frame) -> Result<Vec<Event>, FrameError> {
         let base = if frame.welcome.is_some() { &Self::default() } else { &*self };
-        check::check(base, &frame)?;
+        let motions = check::check(base, &frame)?;
         let ground =
             frame.ground.take().map(|it| TerrainUpdate::read(base.terrain(), it)).transpose()?;
-        let mut events = self.apply_checked(frame);
+        let mut events = self.apply_checked(frame, motions);
         if let Some(ground) = ground {
             ground.apply(&mut self.terrain, &mut events);
         }
@@ -103,6 +107,15 @@ impl Replica {
     /// What the server said at the start of the stream.
     pub fn welcome(&self) -> Option<&Welcome> {
         self.welcome.as_ref()
+    }
+
+    /// How many entities of the stream's first view are still to come. They come nearest first.
+    pub fn first_view_pending(&self) -> u32 {
+        self.first_view_pending
+    }
+
+    pub(crate) fn model(&self, number: u32) -> Option<&v1::Shape> {
+        self.models.get(&number).map(Arc::as_ref)
     }
 
     /// The character being played.

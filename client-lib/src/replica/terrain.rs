@@ -59,6 +59,10 @@ impl Terrain {
         self.pending
     }
 
+    pub(super) fn grid(&self) -> Option<Grid> {
+        if let Form::Tiled(grid) = self.form { Some(grid) } else { None }
+    }
+
     pub(super) fn surface(&self, x: f32, z: f32) -> Option<Surface> {
         if !self.bounds.contains(Vec3::new(x, self.bounds.min.y, z)) {
             return None;

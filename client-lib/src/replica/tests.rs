@@ -1,9 +1,10 @@
-use demesne_protocol::v1::{EntityUpdate, Frame, Motion};
+use demesne_protocol::motion::{Motion, Turn};
+use demesne_protocol::v1::{EntityUpdate, Frame};
 
 use super::*;
 use crate::{
     Props, Quat, Value,
-    mock::{ADA, AXE, ROCK, ROOT, entity, first_frame, reparent},
+    mock::{ADA, AXE, ROCK, ROOT, entity, first_frame, record, reparent},
 };
 
 const STRANGER: EntityId = EntityId(77);
@@ -71,7 +72,7 @@ fn private_properties_arrive_as_an_update_in_the_frame_of_the_appearance() {
 fn a_type_that_is_sent_again_gives_its_instances_the_new_defaults() {
     let mut replica = welcomed();
     let props = [("mass".into(), 3.into())].into();
-    let types = vec![v1::EntityType { name: "axe".into(), extends: Vec::new(), props }];
+    let types = vec![v1::EntityType { name: "axe".into(), props, ..Default::default() }];
     replica.apply(Frame { types, ..Default::default() }).unwrap();
     assert_eq!(replica.entity(AXE).unwrap().prop("mass"), Some(&3.into()));
     assert_eq!(replica.entity(ROCK).unwrap().prop("mass"), None);
@@ -82,7 +83,7 @@ fn an_item_that_is_picked_up_and_wielded_has_no_place_and_is_in_the_hand() {
     let mut replica = welcomed();
     let outfit = Props::from([("hand".into(), AXE.into())]);
     let events = replica.apply(updates(vec![reparent(AXE, ADA), set(ADA, "outfit", outfit)]));
-    assert_eq!(events.unwrap()[0], Event::Moved { id: AXE, reparented: true });
+    assert_eq!(events.unwrap()[0], Event::Moved { id: AXE, reparented: true, teleported: true });
     assert_eq!((children(&replica, ROOT), children(&replica, ADA)), (vec![ADA, ROCK], vec![AXE]));
     assert_eq!(replica.entity(AXE).unwrap().pos(), None);
     let ada = replica.character().unwrap();
@@ -92,14 +93,16 @@ fn an_item_that_is_picked_up_and_wielded_has_no_place_and_is_in_the_hand() {
 #[test]
 fn motion_is_in_the_steps_of_the_protocol_and_turns_only_with_a_yaw() {
     let mut replica = welcomed();
-    let walk =
-        Motion { id: ADA.0, x: 1536, y: -1, z: -2048, velocity_x: -640, ..Default::default() };
-    let moved = vec![Motion { yaw: Some(16_384), ..walk }, walk];
-    replica.apply(Frame { moved, ..Default::default() }).unwrap();
+    let placed =
+        record(ADA, Motion { steps: [1024, -1, 0], turn: Some(Turn::Yaw(16_384)), stopped: false });
+    replica.apply(Frame { tick: 110, placed, ..Default::default() }).unwrap();
+    assert_eq!(replica.character().unwrap().velocity().x, 3.0, "a metre in ten ticks");
+    let moved = record(ADA, Motion { steps: [512, 0, -2048], ..Motion::default() });
+    replica.apply(Frame { tick: 120, moved, ..Default::default() }).unwrap();
 
     let ada = replica.character().unwrap();
     assert_eq!(ada.pos(), Some(Vec3::new(1.5, -1.0 / 1024.0, -2.0)));
-    assert_eq!(ada.velocity(), Vec3::new(-2.5, 0.0, 0.0));
+    assert_eq!(ada.velocity(), Vec3::new(15.0, 0.0, -60.0));
     assert!((ada.orientation() * Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_X, 1e-6));
     assert_eq!(replica.entity(AXE).unwrap().orientation(), Quat::IDENTITY);
 }
@@ -166,7 +169,7 @@ fn a_contradictory_frame_is_an_error_and_changes_nothing() {
     let unknown = |id, change| FrameError::UnknownEntity { id, change };
     let gone = |ids: &[u64]| Frame { disappeared: ids.into(), ..Default::default() };
     let arrives = |id, kind| Frame { appeared: vec![entity(id, kind, ROOT, None)], ..gone(&[]) };
-    let moved = vec![Motion { id: AXE.0, ..Default::default() }];
+    let moved = record(AXE, Motion::default());
     let unsent = |id, name: &str| FrameError::UnknownType { id, type_name: name.into() };
 
     for (frame, error) in [
@@ -174,6 +177,7 @@ fn a_contradictory_frame_is_an_error_and_changes_nothing() {
         (gone(&[AXE.0, AXE.0]), unknown(AXE, "disappeared")),
         (updates(vec![set(AXE, "a", 1), set(STRANGER, "a", 1)]), unknown(STRANGER, "was updated")),
         (Frame { moved, ..gone(&[AXE.0]) }, unknown(AXE, "moved")),
+        (Frame { placed: vec![4, 9], ..gone(&[]) }, FrameError::BadMotion),
         (arrives(AXE, "axe"), FrameError::AlreadyVisible(AXE)),
         (arrives(STRANGER, "ghost"), unsent(STRANGER, "ghost")),
         (Frame { types: Vec::new(), ..first_frame() }, unsent(ROOT, "thing")),

@@ -83,7 +83,8 @@ fn places(size: UVec2) -> impl Iterator<Item = UVec2> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Grid {
-    samples: SampleGrid,
+    pub(super) samples: SampleGrid,
+    pub(super) cell_size: f32,
     tile_cells: u32,
 }
 
@@ -92,7 +93,7 @@ impl Grid {
     pub(super) fn read(grid: v1::TerrainGrid) -> Option<Self> {
         let v1::TerrainGrid { columns, rows, cell_size, origin_x, origin_z, tile_cells } = grid;
         let samples = SampleGrid::new(columns, rows, cell_size, Vec2::new(origin_x, origin_z));
-        (tile_cells > 0).then_some(Self { samples: samples.ok()?, tile_cells })
+        (tile_cells > 0).then_some(Self { samples: samples.ok()?, cell_size, tile_cells })
     }
 
     /// The columns and rows of a tile's samples, if the grid has that tile.
@@ -106,7 +107,7 @@ impl Grid {
         TileKey { column: tile.x, row: tile.y }
     }
 
-    fn first_sample(&self, key: TileKey) -> UVec2 {
+    pub(super) fn first_sample(&self, key: TileKey) -> UVec2 {
         UVec2::new(key.column, key.row).saturating_mul(UVec2::splat(self.tile_cells))
     }
 }

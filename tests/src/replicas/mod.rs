@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use demesne_client_lib::{self as client, Replica};
-use demesne_domains::{Clearance, Entity, EntityId, Input, NewEntity, Op, Value};
+use demesne_domains::{Clearance, Entity, EntityId, Input, NewEntity, Op, Random, Value, Vec3};
 use demesne_server::Harness;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
@@ -34,6 +34,15 @@ const CASES: [Case; 8] = [
 
 #[test]
 fn views_equal_the_oracle_on_the_server_and_in_the_replica() {
+    check_random_runs(false);
+}
+
+#[test]
+fn replicas_that_stall_and_are_short_of_bytes_catch_up_with_the_oracle() {
+    check_random_runs(true);
+}
+
+fn check_random_runs(is_starved: bool) {
     let config = Config {
         cases: 24,
         rng_seed: RngSeed::Fixed(2),
@@ -43,15 +52,16 @@ fn views_equal_the_oracle_on_the_server_and_in_the_replica() {
     };
     let unmet = RefCell::new(BTreeSet::from(CASES.map(|(name, _)| name)));
     let run = |rounds| {
-        check(rounds, &mut unmet.borrow_mut());
+        check(rounds, is_starved, &mut unmet.borrow_mut());
         Ok(())
     };
     TestRunner::new(config).run(&rounds(), run).unwrap();
     assert_eq!(unmet.into_inner(), BTreeSet::new());
 }
 
-fn check(rounds: Vec<Round>, unmet: &mut BTreeSet<&str>) {
-    let mut server = Harness::new(rules());
+fn check(rounds: Vec<Round>, is_starved: bool, unmet: &mut BTreeSet<&str>) {
+    let (mut server, mut random) = (Harness::new(rules()), Random::new(rounds.len() as u64));
+    server.set_budget(if is_starved { 1500 } else { u32::MAX });
     let (mut oracle, mut replicas) = (Oracle::default(), BTreeMap::<EntityId, Replica>::new());
     let root = server.root().id();
     for step in 0..18_u8 {
@@ -83,9 +93,22 @@ fn check(rounds: Vec<Round>, unmet: &mut BTreeSet<&str>) {
                 Replica::default()
             });
         }
+        let is_settled = random.below(6) == 0;
+        for &observer in replicas.keys() {
+            server.set_reading(observer, !is_starved || is_settled || random.below(3) > 0);
+        }
+        if is_settled {
+            server.idle();
+            while server.owes_any() {
+                server.idle();
+            }
+        }
         for (&observer, replica) in &mut replicas {
             for frame in server.take_frames(observer) {
                 replica.apply(frame).unwrap();
+            }
+            if is_starved && !is_settled {
+                continue;
             }
             let expected =
                 Vec::from_iter(oracle.views.get(&observer).into_iter().flatten().copied());
@@ -97,7 +120,7 @@ fn check(rounds: Vec<Round>, unmet: &mut BTreeSet<&str>) {
             for copy in replica.entities() {
                 let [original, viewer] =
                     [EntityId(copy.id().0), observer].map(|id| server.entity(id).unwrap());
-                check_copy(copy, original, observer);
+                check_copy(copy, original, observer, is_settled);
                 for (name, _) in CASES.iter().filter(|(_, is_met)| is_met(original, viewer)) {
                     unmet.remove(name);
                 }
@@ -106,14 +129,21 @@ fn check(rounds: Vec<Round>, unmet: &mut BTreeSet<&str>) {
     }
 }
 
-pub(crate) fn check_copy(copy: &client::Entity, original: Entity<'_>, observer: EntityId) {
+pub(crate) fn check_copy(
+    copy: &client::Entity,
+    original: Entity<'_>,
+    observer: EntityId,
+    is_settled: bool,
+) {
     assert_eq!(copy.type_name(), original.entity_type().name());
     assert_eq!(copy.parent().map(|id| id.0), original.parent().map(|parent| parent.id().0));
-    assert_eq!(
-        (copy.pos(), copy.orientation(), copy.velocity()),
-        (original.pos(), original.orientation(), original.velocity()),
-        "{original:?}"
-    );
+    // What is on the move is rounded. With `is_settled` it has had a turn in which to stop.
+    let [pos, exact] = [copy.pos(), original.pos()].map(|it| it.unwrap_or(Vec3::splat(9e9)));
+    let (turn, exact_turn) = (copy.orientation(), original.orientation());
+    let is_near = pos.abs_diff_eq(exact, 0.5 / 1024.0) && turn.dot(exact_turn).abs() > 0.999_99;
+    let is_right = if is_settled { (pos, turn) == (exact, exact_turn) } else { is_near };
+    assert!(is_right, "{copy:?} is not {original:?}");
+    assert!(original.velocity() != Vec3::ZERO || copy.velocity() == Vec3::ZERO, "{copy:?}");
     assert_eq!(copy.wielded().map(|id| id.0), original.equipped("hand").map(|id| id.0));
     let readable = [("score", true), ("_mood", original.id() == observer), ("__note", false)];
     for (name, readable) in readable {

@@ -137,7 +137,7 @@ impl Bot {
         let number = self.last_number;
         if random.below(6) == 0 {
             let propel = [random.between(-1.0, 1.0), 0.0, random.between(-1.0, 1.0)];
-            let steer = v1::Steer { number, propel: Some(propel.into()), yaw: None };
+            let steer = v1::Steer { number, propel: Some(propel.into()), yaw: None, paced: false };
             self.outbox.push_back(intent::Kind::Steer(steer));
         } else if let Some(kind) = self.choose(random) {
             self.outbox.push_back(action(number, &kind));
@@ -187,7 +187,7 @@ impl Bot {
 }
 
 fn action(number: u64, kind: &Kind) -> intent::Kind {
-    intent::Kind::Action(v1::Action { number, kind: Some(kind.clone()) })
+    intent::Kind::Action(v1::Action { number, kind: Some(kind.clone()), seen_tick: None })
 }
 
 pub(super) fn name_of(kind: &Kind) -> &str {

@@ -98,6 +98,6 @@ pub(super) fn the_replica_equals_the_oracle(world: &World, oracle: &Oracle, bot:
     let held = BTreeSet::from_iter(bot.replica.entities().map(|copy| EntityId(copy.id().0)));
     assert_eq!(held, oracle.views[&observer], "views equal the oracle: the replica of {observer}");
     for copy in bot.replica.entities() {
-        check_copy(copy, world.entity(EntityId(copy.id().0)).unwrap(), observer);
+        check_copy(copy, world.entity(EntityId(copy.id().0)).unwrap(), observer, false);
     }
 }

@@ -48,7 +48,11 @@ impl RawPlayer {
     }
 
     pub(crate) fn send_action(&self, number: u64, kind: action::Kind) {
-        self.send(Some(intent::Kind::Action(v1::Action { number, kind: Some(kind) })));
+        self.send(Some(intent::Kind::Action(v1::Action {
+            number,
+            kind: Some(kind),
+            seen_tick: None,
+        })));
     }
 
     pub(crate) fn close(&mut self) {

@@ -97,6 +97,14 @@ impl TestServer {
         serde_json::from_str(&stdout_of(self.cli(&["--json"]).args(args))).unwrap()
     }
 
+    /// The status without that of the store, which changes as it writes.
+    #[track_caller]
+    pub(crate) fn world_status(&self) -> Value {
+        let mut status = self.json(&["status"]);
+        status.as_object_mut().unwrap().remove("store");
+        status
+    }
+
     /// The id of the entity that `world-admin create` makes.
     #[track_caller]
     pub(crate) fn create(&self, args: &[&str]) -> String {

@@ -8,13 +8,13 @@ const CAPACITY: usize = 65_536;
 
 /// Keeps the newest events, and counts those that it drops.
 #[derive(Default)]
-pub(super) struct EventQueue {
+pub(crate) struct EventQueue {
     events: VecDeque<Event>,
     missed: u64,
 }
 
 impl EventQueue {
-    pub(super) fn extend(&mut self, events: impl IntoIterator<Item = Event>) {
+    pub(crate) fn extend(&mut self, events: impl IntoIterator<Item = Event>) {
         for event in events {
             if self.events.len() == CAPACITY {
                 self.events.pop_front();
@@ -24,7 +24,7 @@ impl EventQueue {
         }
     }
 
-    pub(super) fn pop(&mut self) -> Option<Event> {
+    pub(crate) fn pop(&mut self) -> Option<Event> {
         match std::mem::take(&mut self.missed) {
             0 => self.events.pop_front(),
             count => Some(Event::Missed { count }),
@@ -39,7 +39,7 @@ mod tests {
 
     #[test]
     fn overflow_drops_the_oldest_and_says_so_in_their_place() {
-        let moved = |id| Event::Moved { id: EntityId(id), reparented: false };
+        let moved = |id| Event::Moved { id: EntityId(id), reparented: false, teleported: false };
         let mut queue = EventQueue::default();
         queue.extend((1..=CAPACITY as u64 + 3).map(moved));
 

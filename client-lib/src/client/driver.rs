@@ -1,0 +1,133 @@
+//! The thread that keeps a [`Client`](super::Client) connected.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use demesne_protocol::v1;
+use tokio::sync::mpsc;
+
+use super::ClientOptions;
+use crate::{Code, Connection, Error, Session};
+
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+const LONGEST_RETRY: Duration = Duration::from_secs(3);
+/// A login may have to queue for its password to be checked.
+const ATTEMPT_PATIENCE: Duration = Duration::from_secs(30);
+
+pub(super) enum Message {
+    /// A stream has begun, and takes these intents.
+    Opened(mpsc::Sender<v1::Intent>),
+    Frame(Box<v1::Frame>, Instant),
+    /// Another will be tried.
+    Lost(Error),
+    Ended(Error),
+}
+
+pub(super) struct Driver {
+    options: ClientOptions,
+    messages: mpsc::Sender<Message>,
+    session: Option<Session>,
+    /// When the last frame came.
+    heard_at: Option<Instant>,
+}
+
+impl Driver {
+    pub(super) fn new(options: ClientOptions, messages: mpsc::Sender<Message>) -> Self {
+        Self { options, messages, session: None, heard_at: None }
+    }
+
+    /// Until there can be no more streams, or the client is dropped.
+    pub(super) fn run(mut self) {
+        let messages = self.messages.clone();
+        match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+            Ok(runtime) => runtime.block_on(async {
+                tokio::select! {
+                    end = self.play() => drop(messages.send(Message::Ended(end)).await),
+                    () = messages.closed() => {}
+                }
+            }),
+            Err(error) => {
+                _ = messages
+                    .try_send(Message::Ended(Error::Disconnected { cause: error.to_string() }));
+            }
+        }
+    }
+
+    async fn play(&mut self) -> Error {
+        let (mut pause, mut lost_at) = (FIRST_RETRY, Instant::now());
+        loop {
+            let attempted_at = Instant::now();
+            let cause = self.stream().await;
+            if self.heard_at.is_some_and(|at| at >= attempted_at) {
+                (pause, lost_at) = (FIRST_RETRY, Instant::now());
+            }
+            // A first attempt that fails is more likely a wrong address than a restart.
+            if self.heard_at.is_none()
+                || !may_pass(&cause)
+                || lost_at.elapsed() >= self.options.reconnect_for
+            {
+                return cause;
+            }
+            _ = self.messages.send(Message::Lost(cause)).await;
+            // Spread out, or all the clients of a restarted server would come back at once.
+            let share = 0.5 + (RandomState::new().hash_one(0) % 512) as f32 / 1024.0;
+            tokio::time::sleep(pause.mul_f32(share)).await;
+            pause = (2 * pause).min(LONGEST_RETRY);
+        }
+    }
+
+    /// Runs one stream, and returns why it ended.
+    async fn stream(&mut self) -> Error {
+        let too_late =
+            Error::Timeout { waiting_for: "the server to let it in", after: ATTEMPT_PATIENCE };
+        let opened = tokio::time::timeout(ATTEMPT_PATIENCE, self.open()).await;
+        let (intents, mut frames) = match opened.unwrap_or(Err(too_late)) {
+            Ok(halves) => halves,
+            Err(error) => return error,
+        };
+        _ = self.messages.send(Message::Opened(intents)).await;
+        loop {
+            match frames.message().await {
+                Ok(Some(frame)) => {
+                    let arrival = *self.heard_at.insert(Instant::now());
+                    _ = self.messages.send(Message::Frame(frame.into(), arrival)).await;
+                }
+                Ok(None) => return Error::Closed,
+                Err(status) => return status.into(),
+            }
+        }
+    }
+
+    async fn open(
+        &mut self,
+    ) -> Result<(mpsc::Sender<v1::Intent>, tonic::Streaming<v1::Frame>), Error> {
+        let first = Some(self.options.preferences);
+        if let Some(session) = &mut self.session {
+            match session.open_stream(first).await {
+                // Its token has expired, or the server has restarted.
+                Err(error) if error.code() == Some(Code::Unauthenticated) => self.session = None,
+                opened => return opened,
+            }
+        }
+        let ClientOptions { address, name, password, character, .. } = &self.options;
+        let mut session = Connection::open(address).await?.login(name, password).await?;
+        session.take_character(character).await?;
+        self.session.insert(session).open_stream(first).await
+    }
+}
+
+/// Whether trying again could help. It must not take a character back from another login.
+fn may_pass(error: &Error) -> bool {
+    match error {
+        Error::Unreachable { .. } | Error::Disconnected { .. } | Error::Timeout { .. } => true,
+        Error::Refused { code, .. } => matches!(
+            code,
+            Code::Unavailable
+                | Code::ResourceExhausted
+                | Code::Cancelled
+                | Code::Unknown
+                | Code::Internal
+        ),
+        _ => false,
+    }
+}

@@ -1,0 +1,8 @@
+//! Prediction, interpolation, reconnecting and budgets.
+
+mod budgets;
+mod damaged_frames;
+mod feel;
+mod over_tcp;
+mod proxy;
+mod rig;
