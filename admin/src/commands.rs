@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 
 use crate::backup;
 use crate::cli::{Command, Query};
+use crate::load::Loaded;
 
 /// A call may wait for a tick, so a long list is looked up this many at a time.
 const LOOKUPS_AT_ONCE: usize = 64;
@@ -28,9 +29,10 @@ pub(crate) enum Answer {
     Ray(Option<RayHit>),
     Nearest(Option<Nearest>),
     Backup { tick: u64 },
+    Loaded(Loaded),
 }
 
-pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error> {
+pub(crate) async fn run(admin: &Admin, command: Command) -> anyhow::Result<Answer> {
     Ok(match command {
         Command::Status => Answer::Status(admin.status().await?),
         Command::Create { type_name, parent, pos, orientation, props } => {
@@ -65,6 +67,7 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> Result<Answer, Error
         Command::SeenBy { id } => Answer::Ids(admin.seen_by(id).await?),
         Command::Why { observer, target } => Answer::Why(admin.why(observer, target).await?),
         Command::Query(query) => ask(admin, query).await?,
+        Command::Load(load) => Answer::Loaded(load.run(admin).await?),
         Command::Pause => Answer::Status(admin.pause().await?),
         Command::Resume => Answer::Status(admin.resume().await?),
         Command::Step { ticks } => Answer::Status(admin.step(ticks.into()).await?),

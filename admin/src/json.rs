@@ -18,6 +18,7 @@ pub(crate) fn render(answer: &Answer) -> Json {
         Answer::Entities(all) => all.iter().map(entity).collect(),
         Answer::Ids(ids) => ids.iter().copied().map(id).collect(),
         Answer::Backup { tick } => json!({ "tick": tick }),
+        Answer::Loaded(loaded) => loaded.json(),
         Answer::Deleted(deleted) => json!({ "deleted": id(*deleted) }),
         Answer::Why(why) => json!({
             "visible": why.visible,

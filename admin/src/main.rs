@@ -4,6 +4,7 @@ mod backup;
 mod cli;
 mod commands;
 mod json;
+mod load;
 mod numbers;
 mod props;
 mod tables;

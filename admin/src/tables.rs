@@ -18,6 +18,7 @@ pub(crate) fn render(answer: &Answer) -> String {
         Answer::Entities(all) => entities(all),
         Answer::Ids(ids) => table(ids.iter().map(|id| [id.to_string()])),
         Answer::Backup { tick } => format!("Backed up tick {tick}."),
+        Answer::Loaded(loaded) => fields(loaded.rows()),
         Answer::Deleted(id) => format!("Deleted entity {id}."),
         Answer::Why(explanation) => why(explanation),
         Answer::Ground(triangle) => ground(triangle),

@@ -34,6 +34,12 @@ enum Benchmark {
     /// Time the step while crates tumble among boxes, beside bare rapier doing the same
     #[command(after_help = bodies::EXAMPLES)]
     Bodies(bodies::Options),
+    /// Write the crowd's ground and boxes as a world folder, to serve under `world-admin load`
+    #[command(after_help = "Examples:\n  world-bench crowd-world crowd")]
+    CrowdWorld {
+        /// The folder to make
+        dir: std::path::PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -51,6 +57,10 @@ fn run(cli: &Cli) -> Result<()> {
         eprintln!("warning: this is a debug build; build with --release for figures that count");
     }
     let (json, table) = match &cli.benchmark {
+        Benchmark::CrowdWorld { dir } => {
+            landscape::write_folder(dir)?;
+            (serde_json::json!({ "dir": dir.to_string_lossy() }), format!("Wrote {dir:?}.\n"))
+        }
         Benchmark::Crowd(options) => {
             crowd::run(&options.plan()?).map(|report| (report.to_json(), report.to_string()))?
         }

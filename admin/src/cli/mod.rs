@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use demesne_client_lib::{EntityId, Props, Quat, Vec3};
 
 pub(crate) use self::queries::Query;
-use crate::{numbers, props};
+use crate::{load::Load, numbers, props};
 
 const EXAMPLES: &str = r#"Examples:
   world-admin status
@@ -211,6 +211,8 @@ pub(crate) enum Command {
         /// The file to write or replace; one named *.jsonl gets readable JSON Lines
         file: PathBuf,
     },
+    /// Load the server with guests that walk, and report what they get; their characters stay
+    Load(Load),
 }
 
 /// How to find the server.

@@ -4,6 +4,7 @@
 //! is the world's and not the scene's.
 
 mod colliders;
+mod folder;
 mod world;
 
 use std::f32::consts::TAU;
@@ -13,6 +14,7 @@ use anyhow::Result;
 use demesne_domains::Random;
 use demesne_physics::{Heightfield, Vec2, Vec3, math};
 
+pub(crate) use self::folder::write_folder;
 pub(crate) use self::world::{BOX_TYPE, create};
 
 pub(crate) const TICK_RATE: u32 = 30;
