@@ -15,7 +15,7 @@ use tokio::time::sleep;
 
 use super::load::{Worker, check_totals, hire};
 use super::{Engine, Storage, on_both};
-use crate::support::{TestServer, command, promptly};
+use crate::support::{TestServer, command, eventually, promptly};
 
 on_both!(a_server_that_is_killed_under_load_loses_and_doubles_nothing);
 
@@ -40,12 +40,15 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(engine: En
 
         // In some rounds nobody acts, so that no action carries the motion to disk.
         let mut ms = |below| Duration::from_millis(random.below(below));
-        let (busy, early) = (ms(1200), ms(150));
+        let (busy, early) = (ms(800), ms(150));
         let quiet =
             if kill % 10 == 0 { Duration::from_millis(1200) + ms(500) } else { Duration::ZERO };
         let (is_killed, seen_m) = (Arc::new(AtomicBool::new(false)), Cell::new(0.0));
         let mut load = JoinSet::new();
         let resting = if quiet.is_zero() { Vec::new() } else { std::mem::take(&mut workers) };
+        let counts = Vec::from_iter(workers.iter().map(|it| it.actions.clone()));
+        let read_counts = || counts.iter().map(|count| count.load(Ordering::Relaxed));
+        let before = Vec::from_iter(read_counts());
         for worker in workers {
             load.spawn(work_until_killed(
                 worker,
@@ -54,8 +57,17 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(engine: En
                 is_killed.clone(),
             ));
         }
+        let moment = async {
+            // Every fifth kill may meet the logins. The rest wait for all to be at work, however
+            // slow the machine is.
+            let all_at_work = async || read_counts().zip(&before).all(|(now, then)| now > *then);
+            if kill % 5 != 3 {
+                eventually(all_at_work).await;
+            }
+            sleep(busy.max(quiet)).await;
+        };
         tokio::select! {
-            () = sleep(busy.max(quiet)) => {}
+            () = moment => {}
             () = watch(&admin, walker, &seen_m) => {}
         }
         is_killed.store(true, Ordering::Relaxed);
@@ -75,12 +87,10 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(engine: En
         assert!(lost_m <= STRIDE_M, "the walker went back {lost_m} m");
         most_lost_m = most_lost_m.max(lost_m);
     }
-    let actions = Vec::from_iter(workers.iter().map(|it| it.actions));
-    assert!(actions.iter().all(|&count| count > 0), "{actions:?}");
     println!(
         "{kills} kills on {engine:?}: {} actions acknowledged and kept, {unanswered} kept though \
          unanswered, motion at most {:.2} s old",
-        actions.iter().sum::<u64>(),
+        workers.iter().map(|it| it.actions.load(Ordering::Relaxed)).sum::<u64>(),
         most_lost_m / STRIDE_M
     );
 }

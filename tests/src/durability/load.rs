@@ -1,6 +1,8 @@
 //! Players and admins who keep a server busy, and keep their own books of what it acknowledged.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use demesne_client_lib::admin::{Destination, Filter, NewEntity};
 use demesne_client_lib::{Admin, Description, EntityId, Error, Player, Replica, Value, Vec3};
@@ -23,7 +25,8 @@ pub(super) struct Worker {
     holders: Vec<EntityId>,
     acknowledged: Holdings,
     unanswered: Option<Holdings>,
-    pub(super) actions: u64,
+    /// Acknowledged so far. It can be read while the worker works.
+    pub(super) actions: Arc<AtomicU64>,
     job: Job,
     random: Random,
 }
@@ -66,7 +69,14 @@ pub(super) async fn hire(admin: &Admin, url: &str, random: &mut Random) -> Vec<W
             }
         }
         let random = Random::new(random.bits());
-        workers.push(Worker { holders, acknowledged, unanswered: None, actions: 0, job, random });
+        workers.push(Worker {
+            holders,
+            acknowledged,
+            unanswered: None,
+            actions: Arc::default(),
+            job,
+            random,
+        });
     }
     workers
 }
@@ -223,7 +233,7 @@ impl Worker {
         self.unanswered = Some(after);
         let reply = action.await?;
         self.acknowledged = self.unanswered.take().unwrap();
-        self.actions += 1;
+        self.actions.fetch_add(1, Ordering::Relaxed);
         Ok(reply)
     }
 }
