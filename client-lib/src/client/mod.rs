@@ -138,7 +138,7 @@ impl Client {
         (self.intents, self.ended) = (None, Some(cause));
     }
 
-    /// If a stream takes no more, it is closed: the next starts with all that matters.
+    /// What a dead stream does not take is no loss: the next starts with all that matters.
     fn flush(&mut self) {
         for intent in self.game.take_intents() {
             self.intents.take_if(|intents| intents.try_send(intent).is_err());
