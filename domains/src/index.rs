@@ -6,14 +6,15 @@ use std::sync::Arc;
 use crate::domain::physical::{Scenes, Site, is_deck};
 use crate::props::Profile;
 use crate::sight::Views;
+use crate::store::Meter;
 use crate::tree::{Image, Slot};
 use crate::{Entity, EntityId, Reshaped, State};
 
 /// Indexes a tree that has just been put together, and wakes nothing that its motion says sleeps.
-pub(crate) fn build(state: &mut State) {
-    state.scenes = Scenes::of(&state.tree);
+pub(crate) fn build(state: &mut State, meter: &mut Meter<'_>) {
+    state.scenes = Scenes::of(&state.tree, meter.pass());
     let mut bodies = Vec::new();
-    for slot in (0..state.tree.capacity() as u32).map(Slot) {
+    for slot in meter.pass() {
         list(state, slot);
         list_ties(state, slot);
         let post = Views::post_of(state.at(slot));

@@ -15,7 +15,7 @@ pub(crate) async fn open_world(
     store: &Store,
     loaded: LoadedWorld,
 ) -> Result<(World, Journal), Error> {
-    let bar = Bar::new("Loading the world");
+    let mut bar = Bar::new("Loading the world");
     let save = store.load_with_progress(bar.reporter()).await?;
     let (world, changes) = if save.is_empty() {
         let ids = store.reserve_ids(ID_BLOCK + count(&loaded.entities)).await?;
@@ -30,7 +30,8 @@ pub(crate) async fn open_world(
         (world, changes)
     } else {
         bar.rename("Placing its entities");
-        let mut world = World::open(loaded.rules, save)?;
+        let mut world =
+            World::open_with_progress(loaded.rules, save, |done, total| bar.set(done, total))?;
         drop(bar);
         let output = world.apply([Input::Ids(store.reserve_ids(ID_BLOCK).await?), Input::LeaveAll]);
         output.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;

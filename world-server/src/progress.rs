@@ -35,7 +35,7 @@ impl Bar {
         }
     }
 
-    /// Goes on to work that has no measure, with the clock still running.
+    /// Goes on to other work, with the clock still running.
     pub(crate) fn rename(&self, work: &'static str) {
         self.bar.set_message(work);
     }

@@ -76,5 +76,11 @@ impl Digest {
 }
 
 pub(crate) fn hash(value: &impl Serialize) -> u64 {
-    xxh3_64(&encode(value))
+    // Most entities fit in this, and so cost no allocation.
+    let mut buffer = [0; 256];
+    let mut rest = &mut buffer[..];
+    match rmp_serde::encode::write(&mut rest, value).map(|()| rest.len()) {
+        Ok(unused) => xxh3_64(&buffer[..buffer.len() - unused]),
+        Err(_) => xxh3_64(&encode(value)),
+    }
 }

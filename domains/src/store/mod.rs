@@ -6,6 +6,7 @@
 mod changes;
 mod checkpoint;
 mod digest;
+mod meter;
 pub mod readable;
 mod rows;
 mod save;
@@ -16,6 +17,7 @@ pub(crate) use changes::{Changes, Edit, Touched};
 pub use checkpoint::Checkpoint;
 pub(crate) use checkpoint::{RELEASE, Residue};
 pub(crate) use digest::{Digest, hash};
+pub(crate) use meter::Meter;
 pub(crate) use rows::{Change, encode};
 pub use rows::{ChangeSet, Row, SAVE_FORMAT};
 pub(crate) use save::decode_nested;

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::rows::{CLOCK, ENTITY, JOB, MOTION, RECORD};
-use super::{Change, ChangeSet, Clock, SAVE_FORMAT};
+use super::{Change, ChangeSet, Clock, Meter, SAVE_FORMAT};
 use crate::context::checked_profile_for;
 use crate::id::IdPool;
 use crate::props::{Name, Names, Profile, Props};
 use crate::queue::{JobKey, Queue};
 use crate::records::Records;
 use crate::things::modifiers;
-use crate::tree::{Motion, Slot};
+use crate::tree::Motion;
 use crate::{EntityId, EntityType, Rules, State, index, limits};
 
 /// Why a save or a checkpoint will not open.
@@ -94,8 +94,22 @@ impl Save {
         self.clock.is_none() && self.entities.is_empty()
     }
 
+    pub(crate) fn entity_count(&self) -> usize {
+        self.entities.len()
+    }
+
     /// The state that these rows hold under `rules`, indexed but with no view worked out yet.
-    pub(crate) fn into_state(mut self, rules: Arc<Rules>) -> Result<State, LoadError> {
+    pub(crate) fn into_state(self, rules: Arc<Rules>) -> Result<State, LoadError> {
+        let mut meter = Meter::new(self.entity_count(), None);
+        self.into_state_metered(rules, &mut meter)
+    }
+
+    /// As [`into_state`](Self::into_state), in five passes.
+    pub(crate) fn into_state_metered(
+        mut self,
+        rules: Arc<Rules>,
+        meter: &mut Meter<'_>,
+    ) -> Result<State, LoadError> {
         let clock = self.clock.ok_or_else(|| damage("it has no clock"))?;
         // No world counts this far, and one that began here could overflow.
         if clock.tick.max(clock.arrivals) > u64::MAX / 2 {
@@ -109,14 +123,14 @@ impl Save {
         self.entities.sort_unstable_by_key(|stored| stored.id);
         state.ids = IdPool::above(self.entities.last().map_or(EntityId(0), |stored| stored.id));
 
-        let parents = insert_all(&mut state, self.entities)?;
-        link_all(&mut state, &parents)?;
+        let parents = insert_all(&mut state, self.entities, meter)?;
+        link_all(&mut state, &parents, meter)?;
         for (id, motion) in self.motions {
             let slot =
                 state.tree.slot_of(id).ok_or_else(|| damage(format!("{id} moves, but is gone")))?;
             state.tree.set_motion(slot, motion);
         }
-        for slot in (0..parents.len() as u32).map(Slot) {
+        for slot in meter.pass() {
             let entity = state.at(slot);
             entity.motion().check(entity.id()).map_err(|error| damage(error.message))?;
             let (props, entity_type) = (entity.stored(), entity.entity_type());
@@ -128,7 +142,7 @@ impl Save {
                 state.tree.set_props(slot, props.clone(), shown, profile);
             }
         }
-        index::build(&mut state);
+        index::build(&mut state, meter);
         Ok(state)
     }
 }
@@ -157,11 +171,14 @@ impl State {
 fn insert_all(
     state: &mut State,
     entities: Vec<Stored>,
+    meter: &mut Meter<'_>,
 ) -> Result<Vec<Option<EntityId>>, LoadError> {
     let mut types = BTreeMap::<Name, Arc<EntityType>>::new();
     let inert = Arc::new(Profile::inert());
     let mut parents = Vec::with_capacity(entities.len());
-    for Stored { id, type_name, parent, props, motion } in entities {
+    for (Stored { id, type_name, parent, props, motion }, _) in
+        entities.into_iter().zip(meter.pass())
+    {
         if state.tree.slot_of(id).is_some() {
             return Err(damage(format!("entity {id} is in it twice")));
         }
@@ -179,9 +196,13 @@ fn insert_all(
     Ok(parents)
 }
 
-fn link_all(state: &mut State, parents: &[Option<EntityId>]) -> Result<(), LoadError> {
+fn link_all(
+    state: &mut State,
+    parents: &[Option<EntityId>],
+    meter: &mut Meter<'_>,
+) -> Result<(), LoadError> {
     let mut roots = Vec::new();
-    for (&parent, slot) in parents.iter().zip((0..).map(Slot)) {
+    for (&parent, slot) in parents.iter().zip(meter.pass()) {
         let Some(parent) = parent else {
             roots.push(slot);
             continue;

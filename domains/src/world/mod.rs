@@ -16,10 +16,13 @@ use crate::context::Log;
 use crate::history::Watching;
 use crate::rules::WORLD;
 use crate::sight::refresh_views;
-use crate::store::{Change, Changes, Clock, Digest};
+use crate::store::{Change, Changes, Clock, Digest, Meter};
 use crate::{
     ChangeSet, Checkpoint, Entity, Error, LoadError, Random, Rules, Save, State, TickOutput, index,
 };
+
+/// Those of [`Save::into_state_metered`], and seating.
+const OPENING_PASSES: u64 = 6;
 
 /// One zone, with its own tick, random state and queue. It reads as [`State`], and changes only by
 /// [`step`](Self::step) and [`apply`](Self::apply).
@@ -44,15 +47,28 @@ impl World {
         let mut state = State::empty(rules, clock);
         state.ids.grant(ids)?;
         state.tree.insert(state.ids.take()?, root_type);
-        index::build(&mut state);
+        index::build(&mut state, &mut Meter::new(1, None));
         Ok(Self::around(state))
     }
 
     /// Carries on from a save, under rules that may have changed since. It has no ids to give out
     /// until it gets an [`Input::Ids`](crate::Input::Ids).
     pub fn open(rules: impl Into<Arc<Rules>>, save: Save) -> Result<Self, LoadError> {
-        let mut world = Self::unsighted(save.into_state(rules.into())?);
-        world.seat_all();
+        Self::open_with_progress(rules, save, |_, _| {})
+    }
+
+    /// As [`open`](Self::open), telling `report` every few thousand entities how much of the work is
+    /// done, and how much there is in all.
+    pub fn open_with_progress(
+        rules: impl Into<Arc<Rules>>,
+        save: Save,
+        mut report: impl FnMut(u64, u64),
+    ) -> Result<Self, LoadError> {
+        let total = OPENING_PASSES * save.entity_count() as u64;
+        let mut report = |done| report(done, total);
+        let mut meter = Meter::new(save.entity_count(), Some(&mut report));
+        let mut world = Self::unsighted(save.into_state_metered(rules.into(), &mut meter)?);
+        world.seat_all(&mut meter);
         refresh_views(&mut world.state);
         let mut output = TickOutput::default();
         world.report(&mut output);

@@ -1,6 +1,7 @@
 //! The core's work in the phases that move things, and the transactions that follow it up.
 
 use crate::domain::physical::Stance;
+use crate::store::Meter;
 use crate::tree::Slot;
 use crate::{Phase, World, limits};
 
@@ -53,8 +54,8 @@ impl World {
     }
 
     /// Seats each entity of a save again, since the ground and the types may have changed.
-    pub(super) fn seat_all(&mut self) {
-        for slot in (0..self.state.tree.capacity() as u32).map(Slot) {
+    pub(super) fn seat_all(&mut self, meter: &mut Meter<'_>) {
+        for slot in meter.pass() {
             let entity = self.at(slot);
             // A parked character is seated when it returns.
             if entity.profile().is_present()

@@ -152,3 +152,15 @@ fn a_changed_default_reaches_the_instances_that_did_not_override_it() {
     world.restart(aged(2).build().unwrap()).unwrap();
     assert_eq!(oaks.map(|oak| world.get(oak).number("age")), [Some(2.0), Some(5.0)]);
 }
+
+#[test]
+fn opening_reports_progress_that_rises_to_its_total() {
+    let mut world = World::new(rules(), 1..99).unwrap();
+    world.apply((0..9).map(|_| Input::Admin(Op::create(EntityId(1), new("thing")))));
+    let (mut save, mut reports) = (Save::default(), Vec::new());
+    Rows::of(&world).0.iter().for_each(|(key, value)| save.add_row(key, value).unwrap());
+    World::open_with_progress(rules(), save, |done, total| reports.push((done, total))).unwrap();
+    let &(done, total) = reports.last().unwrap();
+    assert!(done == total && reports[0].0 < total / 2, "{reports:?}");
+    assert!(reports.is_sorted() && reports.iter().all(|it| it.1 == total), "{reports:?}");
+}

@@ -60,10 +60,10 @@ pub(crate) struct Reshaping {
 type Reshapings = SmallVec<[Reshaping; 1]>;
 
 impl Scenes {
-    /// Indexes a whole tree, which has no dead slots.
-    pub(crate) fn of(tree: &Tree) -> Self {
-        let (mut scenes, slots) = (Self::default(), (0..tree.capacity() as u32).map(Slot));
-        slots.clone().for_each(|slot| _ = scenes.open(tree, slot));
+    /// Indexes a whole tree, which has no dead slots. `slots` gives each of them once.
+    pub(crate) fn of(tree: &Tree, slots: impl Iterator<Item = Slot>) -> Self {
+        let mut scenes = Self::default();
+        (0..tree.capacity() as u32).for_each(|slot| _ = scenes.open(tree, Slot(slot)));
         slots.for_each(|slot| _ = scenes.place(tree, slot));
         scenes
     }
