@@ -59,6 +59,8 @@ pub struct Health {
     pub lag: Duration,
     /// As [`Journal::trouble`] gives it.
     pub trouble: Option<Arc<str>>,
+    /// Whether the journal is being folded into the save, or is long enough for that to begin.
+    pub is_folding: bool,
 }
 
 impl Journal {
@@ -114,6 +116,7 @@ impl Journal {
             backlog_limit_bytes: self.0.limits.backlog_bytes as u64,
             lag: self.0.backlog.lag(),
             trouble: self.trouble(),
+            is_folding: self.0.status.is_folding.load(Ordering::Relaxed),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The thread that commits groups, and folds the journal between commits.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,7 @@ const CATCH_UP: Duration = Duration::from_millis(100);
 pub(super) struct Status {
     /// The last ticket that is on disk.
     pub(super) durable: AtomicU64,
+    pub(super) is_folding: AtomicBool,
     /// Locked only to copy or replace the pointer.
     fault: Mutex<Option<Arc<str>>>,
 }
@@ -115,7 +116,7 @@ impl Writer {
             Err(error) => self.checks.failed(&error),
         }
         self.check_at = Instant::now() + self.limits.check_gap;
-        self.publish_fault();
+        self.publish_status();
     }
 
     /// Returns whether it did.
@@ -156,7 +157,7 @@ impl Writer {
                     self.check_at = Instant::now() + self.limits.check_gap;
                 }
                 // Before the acknowledgement, so that whoever it wakes finds the trouble over.
-                self.publish_fault();
+                self.publish_status();
                 self.status.durable.store(group.last.0, Ordering::Release);
                 self.announcer.send_replace(());
                 true
@@ -166,7 +167,7 @@ impl Writer {
                 if !self.gives_up_on(&error) {
                     self.commits.failed(&error);
                 }
-                self.publish_fault();
+                self.publish_status();
                 false
             }
         }
@@ -182,7 +183,7 @@ impl Writer {
             Err(error) if self.gives_up_on(error) => {}
             Err(error) => self.folds.failed(error),
         }
-        self.publish_fault();
+        self.publish_status();
         stepped.is_ok()
     }
 
@@ -202,10 +203,11 @@ impl Writer {
         true
     }
 
-    fn publish_fault(&self) {
+    fn publish_status(&self) {
         let retries = [&self.commits, &self.folds, &self.checks];
         let fault = self.given_up.clone().or_else(|| retries.into_iter().find_map(Retry::reason));
         *lock(&self.status.fault) = fault;
+        self.status.is_folding.store(self.fold.has_work(), Ordering::Relaxed);
     }
 }
 
