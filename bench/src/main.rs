@@ -7,6 +7,7 @@ mod memory;
 mod phases;
 mod progress;
 mod report;
+mod store;
 mod timings;
 
 use std::io::{self, Write};
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
-/// Benchmarks of a Demesne world, with no sockets or disk.
+/// Benchmarks of a Demesne world.
 #[derive(Debug, Parser)]
 #[command(name = "world-bench", version, after_help = crowd::EXAMPLES)]
 struct Cli {
@@ -40,6 +41,12 @@ enum Benchmark {
         /// The folder to make
         dir: std::path::PathBuf,
     },
+    /// Time the store: what saving adds to a tick, durable actions a second, and start-up
+    #[command(after_help = store::EXAMPLES)]
+    Store(store::Options),
+    /// The server that `store` starts as a child
+    #[command(hide = true)]
+    Serve(store::ServeOptions),
 }
 
 fn main() -> ExitCode {
@@ -67,6 +74,10 @@ fn run(cli: &Cli) -> Result<()> {
         Benchmark::Bodies(options) => {
             bodies::run(&options.plan()).map(|report| (report.to_json(), report.to_string()))?
         }
+        Benchmark::Store(options) => {
+            store::run(options).map(|report| (report.to_json(), report.to_string()))?
+        }
+        Benchmark::Serve(options) => return store::serve(options),
     };
     let text = if cli.json { format!("{json:#}\n") } else { table };
     io::stdout().write_all(text.as_bytes()).context("cannot write the report")

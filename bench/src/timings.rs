@@ -6,9 +6,19 @@ use std::time::Duration;
 #[derive(Debug, Default)]
 pub(crate) struct Timings(Vec<Duration>);
 
+impl Extend<Duration> for Timings {
+    fn extend<I: IntoIterator<Item = Duration>>(&mut self, times: I) {
+        self.0.extend(times);
+    }
+}
+
 impl Timings {
     pub(crate) fn push(&mut self, time: Duration) {
         self.0.push(time);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub(crate) fn mean_ms(&self) -> f64 {

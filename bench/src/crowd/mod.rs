@@ -14,10 +14,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use self::options::Plan;
-pub(crate) use self::options::{EXAMPLES, Options};
+pub(crate) use self::options::{EXAMPLES, Options, Plan};
 use self::report::Report;
-use self::scene::Scene;
+pub(crate) use self::scene::Scene;
+pub(crate) use self::stage::{Stage, walker_type};
 use crate::{memory, progress};
 
 /// Times our step, checks it, and then times the baseline if the plan has one.

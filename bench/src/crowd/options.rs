@@ -87,6 +87,13 @@ impl Options {
 }
 
 impl Plan {
+    /// A scene on one thread, for a benchmark that does its own ticking.
+    pub(crate) fn of_scene(statics: u32, walkers: u32, seed: u64) -> Self {
+        let (threads, side_m) = (NonZeroUsize::MIN, landscape::side_m(statics));
+        let (baseline, together) = (false, false);
+        Self { statics, walkers, warm_up: 0, ticks: 0, threads, seed, side_m, baseline, together }
+    }
+
     pub(super) fn all_ticks(&self) -> u32 {
         self.warm_up + self.ticks
     }

@@ -19,11 +19,11 @@ pub(super) const WALKER_HEIGHT_M: f32 = 1.8;
 
 const TURN_TICKS: u32 = 2 * TICK_RATE;
 
-pub(super) struct Scene {
+pub(crate) struct Scene {
     pub(super) plan: Plan,
-    pub(super) land: Landscape,
+    pub(crate) land: Landscape,
     /// Where each walker's feet start.
-    pub(super) spawns: Vec<Vec3>,
+    pub(crate) spawns: Vec<Vec3>,
     headings_seed: u64,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct Turn {
 }
 
 impl Scene {
-    pub(super) fn generate(plan: &Plan) -> Result<Self> {
+    pub(crate) fn generate(plan: &Plan) -> Result<Self> {
         let mut random = Random::new(plan.seed);
         let mut scene = Self {
             plan: *plan,

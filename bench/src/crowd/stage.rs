@@ -8,15 +8,15 @@ use crate::landscape::{SIGHT_M, create};
 
 const WALKER_TYPE: &str = "walker";
 
-pub(super) struct Stage {
-    pub(super) world: World,
+pub(crate) struct Stage {
+    pub(crate) world: World,
     /// In the order of the scene's spawns, which is also that of their ids.
     pub(super) walkers: Vec<EntityId>,
 }
 
 impl Stage {
     /// Returns once every walker has its first view.
-    pub(super) fn build(scene: &Scene) -> Result<Self> {
+    pub(crate) fn build(scene: &Scene) -> Result<Self> {
         let mut world = scene.land.build_world(scene.plan.seed, walker_type(), |_| {})?;
         world.set_threads(scene.plan.threads)?;
         let mut walkers = Vec::with_capacity(scene.spawns.len());
@@ -24,7 +24,7 @@ impl Stage {
         Ok(Self { world, walkers })
     }
 
-    pub(super) fn inputs(&self, scene: &Scene, tick: u32) -> Vec<Input> {
+    pub(crate) fn inputs(&self, scene: &Scene, tick: u32) -> Vec<Input> {
         let steers = scene.turns(tick).map(|turn| Input::Steer {
             entity: self.walkers[turn.walker],
             propel: turn.direction,
@@ -34,7 +34,7 @@ impl Stage {
     }
 }
 
-fn walker_type() -> TypeDeclaration {
+pub(crate) fn walker_type() -> TypeDeclaration {
     TypeDeclaration::new(WALKER_TYPE)
         .extending("character")
         .with("speed-ground", SPEED_M_S)

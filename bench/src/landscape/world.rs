@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow};
 use demesne_domains::{
-    EntityId, Input, NewEntity, Op, Rules, Settings, TypeDeclaration, Vec3, World,
+    EntityId, Input, NewEntity, Op, Rules, RulesBuilder, Settings, TypeDeclaration, Vec3, World,
 };
 
 use super::{BOX_HALF_WIDTH_M, BOX_HEIGHT_M, Landscape, SIGHT_M, TICK_RATE};
@@ -24,26 +24,28 @@ impl Landscape {
         Ok(world)
     }
 
-    fn rules(&self, seed: u64, extra: TypeDeclaration) -> Result<Rules> {
-        let mut settings = Settings::default();
-        settings.tick_rate = TICK_RATE;
-        settings.seed = seed;
+    /// The ground and the types, with `extra`.
+    pub(crate) fn declare(&self, extra: TypeDeclaration) -> RulesBuilder {
         let half = BOX_HALF_WIDTH_M;
         let planted_box = TypeDeclaration::new(BOX_TYPE)
             .with("bbox", [-half, 0.0, -half, half, BOX_HEIGHT_M, half])
             .with("mode", "planted")
             .with("vis-dist", SIGHT_M);
         Rules::builder()
-            .with_settings(settings)
             .with_terrain("rolling", self.ground.clone())
             .with_type(TypeDeclaration::new("world").with("terrain", "rolling"))
             .with_type(planted_box)
             .with_type(extra)
-            .build()
-            .map_err(|errors| {
-                let causes: Vec<_> = errors.iter().map(ToString::to_string).collect();
-                anyhow!("the scene's rules were refused: {}", causes.join("; "))
-            })
+    }
+
+    fn rules(&self, seed: u64, extra: TypeDeclaration) -> Result<Rules> {
+        let mut settings = Settings::default();
+        settings.tick_rate = TICK_RATE;
+        settings.seed = seed;
+        self.declare(extra).with_settings(settings).build().map_err(|errors| {
+            let causes: Vec<_> = errors.iter().map(ToString::to_string).collect();
+            anyhow!("the scene's rules were refused: {}", causes.join("; "))
+        })
     }
 }
 
