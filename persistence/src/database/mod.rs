@@ -7,6 +7,7 @@ mod postgres;
 mod registry;
 mod restore;
 mod save;
+mod saved_rows;
 mod schema;
 mod snapshot;
 mod source;

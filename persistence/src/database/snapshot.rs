@@ -4,6 +4,8 @@ use demesne_domains::Row;
 
 use super::journal::entry_from;
 use super::registry::{self, Registered};
+use super::save::SavedRow;
+use super::saved_rows::SavedRows;
 use super::zone::{ZONE, Zone};
 use super::{Connection, Param, Source, schema};
 use crate::Error;
@@ -65,11 +67,9 @@ impl Snapshot {
         };
 
         let mut newer = journal.into_rows().peekable();
-        let select = "SELECT key, checksum, value FROM save WHERE zone = $1 ORDER BY key";
-        let mut saved = self.0.fetch(select, &[Param::Int(ZONE)]);
+        let mut saved = SavedRows::of(&mut self.0);
         let (mut count, mut sum) = (0, 0_i64);
-        while let Some(row) = saved.next().await? {
-            let (key, checksum, value): (&[u8], _, _) = (row.get(0)?, row.int(1)?, row.get(2)?);
+        while let Some(SavedRow { key, checksum, value }) = saved.next().await? {
             if checksum != row_checksum(key, value) {
                 let key = key.escape_ascii();
                 return Err(Error::Damaged(format!("the save's row {key} fails its checksum")));
