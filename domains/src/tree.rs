@@ -231,6 +231,14 @@ impl Tree {
         }
     }
 
+    /// Makes room for `count` more entities, so that adding them moves none.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.nodes.reserve(count);
+        self.motions.reserve(count);
+        self.details.reserve(count);
+        self.slots.reserve(count);
+    }
+
     /// Adds an entity with no parent, no place and no properties of its own.
     pub(crate) fn insert(&mut self, id: EntityId, entity_type: Arc<EntityType>) -> Slot {
         let profile = entity_type.profile.clone();

@@ -121,6 +121,9 @@ impl Save {
         let mut state = State::empty(rules, clock);
         (state.queue, state.records, state.names) = (self.queue, self.records, self.names);
         self.entities.sort_unstable_by_key(|stored| stored.id);
+        if let Some(pair) = self.entities.windows(2).find(|pair| pair[0].id == pair[1].id) {
+            return Err(damage(format!("entity {} is in it twice", pair[0].id)));
+        }
         state.ids = IdPool::above(self.entities.last().map_or(EntityId(0), |stored| stored.id));
 
         let parents = insert_all(&mut state, self.entities, meter)?;
@@ -176,12 +179,10 @@ fn insert_all(
     let mut types = BTreeMap::<Name, Arc<EntityType>>::new();
     let inert = Arc::new(Profile::inert());
     let mut parents = Vec::with_capacity(entities.len());
+    state.tree.reserve(entities.len());
     for (Stored { id, type_name, parent, props, motion }, _) in
         entities.into_iter().zip(meter.pass())
     {
-        if state.tree.slot_of(id).is_some() {
-            return Err(damage(format!("entity {id} is in it twice")));
-        }
         let entity_type = types.entry(type_name).or_insert_with_key(|name| {
             let known = state.rules.entity_type(name).cloned();
             known.unwrap_or_else(|_| Arc::new(EntityType::missing(name.clone())))
