@@ -10,7 +10,7 @@ use crate::Color;
 pub struct PointLight {
     /// Where it is.
     pub position: DVec3,
-    /// Its colour, which fades as 1 / (1 + distance²). The noon sun is about 3, and a torch 10.
+    /// Its colour, which fades as 1 / (1 + distance²). The noon sun is about 2, and a torch 8.
     pub color: Color,
     /// The distance at which it has been eased to nothing, in metres.
     pub range: f32,

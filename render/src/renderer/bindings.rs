@@ -128,8 +128,10 @@ impl Bindings {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..smooth(wgpu::AddressMode::ClampToEdge)
         };
-        let tiling =
-            wgpu::SamplerDescriptor { anisotropy_clamp: anisotropy(device), ..smooth(wgpu::AddressMode::Repeat) };
+        let tiling = wgpu::SamplerDescriptor {
+            anisotropy_clamp: anisotropy(device),
+            ..smooth(wgpu::AddressMode::Repeat)
+        };
         self.lighting = Some(group(
             device,
             &layouts.lighting,

@@ -100,7 +100,7 @@ fn with_clouds(behind: vec3f, ray: vec3f) -> vec3f {
     let lit = saturate(0.6 + (thickness - cloud_at(at + air.light.xz * 0.012)) * 2.6 - thickness * 0.55);
     let sunward = fifth_power(dot(ray, air.sun) * 0.5 + 0.5);
     let shade = air.ambient * 0.55 + air.horizon * 0.32;
-    let color = shade + (air.direct * 0.33 + air.glow * (0.15 + sunward * 0.9)) * lit;
+    let color = shade + (air.direct * 0.5 + air.glow * (0.15 + sunward * 0.9)) * lit;
     return mix(behind, color, smoothstep(0.0, 0.3, thickness) * smoothstep(0.0, 0.16, ray.y));
 }
 

@@ -45,7 +45,7 @@ fn grass_vertex(@builtin(vertex_index) index: u32, tile: Patch) -> GrassPoint {
     let position = root + vec3(offset.x, tall * up, offset.y);
 
     let color = mix(cover.grass_color, ground.dry_grass * 1.2, fifth_power(luck.w) * up) * (0.72 + up * 0.65);
-    let facing = normalize(normal + vec3(lean.x, 0.0, lean.y) * 0.35);
+    let facing = normalize(normal + vec3(lean.x, 0.0, lean.y) * 0.22);
     return GrassPoint(projection * vec4(position, 1.0), position, facing, color);
 }
 

@@ -111,6 +111,16 @@ fn depth_in_flood(position: vec3f) -> f32 {
     return select(0.0, globals.flood.max.y - position.y, inside);
 }
 
+// What is blended is drawn after the water, so it fades by itself when it is across the surface.
+fn past_flood(position: vec3f) -> f32 {
+    let flood = globals.flood;
+    let depth = depth_in_flood(position);
+    if flood.holds_eye == 0.0 {
+        return exp(-depth * 3.0 / max(flood.clarity, 0.01));
+    }
+    return select(1.0, smoothstep(0.45, 0.7, normalize(position).y), position.y > flood.max.y);
+}
+
 fn reaching_depth(position: vec3f) -> vec3f {
     return clearness(globals.flood.color, max(globals.flood.clarity, 0.01), depth_in_flood(position) * 0.3);
 }

@@ -89,7 +89,7 @@ fn cutout_fragment(in: MeshPoint, @builtin(front_facing) is_front: bool) -> @loc
 @fragment
 fn blend_fragment(in: MeshPoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let color = mesh_color(in, is_front);
-    return vec4(color.rgb, 1.0) * saturate(color.a) * (1.0 - fog_at(length(in.position)));
+    return vec4(color.rgb, 1.0) * saturate(color.a) * (1.0 - fog_at(length(in.position))) * past_flood(in.position);
 }
 
 @fragment

@@ -35,7 +35,8 @@ fn sprite_vertex(
         let daylight = globals.air.ambient + globals.air.direct * sunlit(ball.xyz, normal) * 0.45;
         seen = vec4(through_air(color.rgb * daylight + lamps, ball.xyz), 1.0);
     }
-    return SpritePoint(clip, corner, seen * saturate(color.a) * (1.0 - fog_at(distance)), vec2(clip.w, ball.w));
+    let opacity = saturate(color.a) * (1.0 - fog_at(distance)) * past_flood(ball.xyz);
+    return SpritePoint(clip, corner, seen * opacity, vec2(clip.w, ball.w));
 }
 
 @fragment

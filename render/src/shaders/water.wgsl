@@ -57,7 +57,8 @@ fn from_above(in: WaterPoint, normal: vec3f, pixel: vec2f, froth: f32) -> vec3f 
     // Light bends down as it enters, so it crosses less water than the straight ray does.
     let under = mix(murk(tint), color_behind(pixel), clearness(tint, in.color_and_clarity.a, mix(depth, wet, 0.4)));
 
-    var mirror = reflect(ray, normal);
+    // Far off, the faces of waves that slope away are hidden, so the surface looks calmer.
+    var mirror = reflect(ray, normalize(normal + vec3(0.0, 0.6 + min(distance * 0.04, 3.0), 0.0)));
     mirror.y = abs(mirror.y);
     var mirrored = with_clouds(sky_gradient(mirror), mirror);
     if globals.camera.mirrors_screen != 0.0 {
@@ -90,14 +91,14 @@ fn mirrored_screen(start: vec3f, ray: vec3f, otherwise: vec3f) -> vec3f {
     var along = 0.25 + length(start) * 0.01;
     for (var tries = 0; tries < 28; tries++) {
         let at = on_picture(start + ray * along);
-        if at.z <= 0.0 || any(at.xy < vec2(0.0)) || any(at.xy > globals.camera.size) {
+        // Past the sides of the screen, its last column is a better guess than the sky.
+        if at.z <= 0.0 || at.y < 0.0 || at.y > globals.camera.size.y {
             break;
         }
         let gap = at.z - rough_depth_behind(at.xy);
         if gap > 0.0 && gap < (along - before) * 2.0 {
             let hit = crossing(start, ray, before, along);
-            let edge = min(hit, globals.camera.size - hit) / globals.camera.size;
-            return mix(otherwise, color_behind(hit), saturate(min(edge.x * 4.0, edge.y) * 12.0));
+            return mix(otherwise, color_behind(hit), saturate(hit.y / globals.camera.size.y * 12.0));
         }
         before = along;
         along = along * 1.25 + 0.1;

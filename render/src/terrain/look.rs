@@ -33,9 +33,9 @@ impl Default for TerrainLook {
     fn default() -> Self {
         Self {
             grass: Color::hex(0x4a7030),
-            dry_grass: Color::hex(0x7f8a3e),
+            dry_grass: Color::hex(0x77833a),
             soil: Color::hex(0x6f5c42),
-            rock: Color::hex(0x77726c),
+            rock: Color::hex(0x6c6964),
             sand: Color::hex(0xc2ad82),
             snow: Color::hex(0xe6ebf2),
             sand_height: 1.0,
