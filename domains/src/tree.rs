@@ -10,6 +10,9 @@ use crate::poses::{Pose, Poses};
 use crate::props::{Profile, Props};
 use crate::{EntityId, EntityType, Error};
 
+/// How many entities a hot loop fetches from memory together, so that their waits overlap.
+pub(crate) const PREFETCH_BATCH: usize = 32;
+
 /// An entity's row in every column. Slots are reused, and differ after a restore, so no result may
 /// depend on their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

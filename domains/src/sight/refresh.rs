@@ -8,14 +8,12 @@ use smallvec::SmallVec;
 
 use super::Views;
 use super::audience::candidates;
-use crate::tree::Slot;
+use crate::tree::{PREFETCH_BATCH, Slot};
+use crate::world::Threads;
 use crate::{Entity, Sighting, State};
 
 /// Up to this many children, asking about each beats asking their domain for a short list.
 const FEW_CHILDREN: usize = 16;
-
-/// How many pairs are fetched from memory together.
-const PREFETCH_BATCH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Depth {
@@ -26,11 +24,11 @@ enum Depth {
 }
 
 /// Returns the Appearances and Disappearances, in the order that `TickOutput` promises.
-pub(crate) fn refresh_views(state: &mut State) -> Vec<Sighting> {
+pub(crate) fn refresh_views(state: &mut State, threads: &Threads) -> Vec<Sighting> {
     let observers = distinct(std::mem::take(&mut state.views.stale_observers));
     let targets = distinct(std::mem::take(&mut state.views.stale_targets));
     let mut crossings = Vec::new();
-    state.spaces.take_crossings(&mut crossings);
+    state.spaces.take_crossings(threads, &mut crossings);
 
     let mut refresh = Refresh { state, sightings: Vec::with_capacity(crossings.len()) };
     observers.iter().for_each(|&observer| refresh.observer(observer));
@@ -41,15 +39,7 @@ pub(crate) fn refresh_views(state: &mut State) -> Vec<Sighting> {
             refresh.pair(lookout, deck, Depth::Whole);
         }
     }
-    for batch in crossings.chunks(PREFETCH_BATCH) {
-        prefetch(refresh.state, batch);
-        for crossing in batch {
-            let riders = refresh.state.views.riders(Slot(crossing.observer));
-            for rider in SmallVec::<[Slot; 2]>::from_slice(riders) {
-                refresh.pair(rider, Slot(crossing.target), Depth::WhereChanged);
-            }
-        }
-    }
+    refresh.crossings(&crossings, threads);
 
     let Refresh { state, mut sightings } = refresh;
     for slot in observers {
@@ -75,6 +65,40 @@ fn prefetch(state: &State, crossings: &[Crossing]) {
     });
     std::hint::black_box(touched.sum::<usize>());
     views.prefetch_watchers(crossings.iter().map(|crossing| Slot(crossing.target)));
+}
+
+/// What the rule says of one pair. Recording other pairs does not change it: views decide only in
+/// a margin, where they stay as they are.
+#[derive(Clone, Copy)]
+struct Answer {
+    observer: Slot,
+    target: Slot,
+    sighting: Sighting,
+    is_deck: bool,
+    has_children: bool,
+}
+
+impl Answer {
+    #[inline]
+    fn ask(state: &State, observer_slot: Slot, target_slot: Slot) -> Self {
+        let (observer, target) = (state.at(observer_slot), state.at(target_slot));
+        let sees = observer.node().alive && target.node().alive && observer.sees(target);
+        let depth = if sees { target.ancestors().count() as u8 } else { 0 };
+        Self {
+            observer: observer_slot,
+            target: target_slot,
+            sighting: Sighting {
+                observer: observer.id(),
+                entity: target.id(),
+                appeared: sees,
+                depth,
+            },
+            is_deck: target.profile().open_to_view
+                && observer != target
+                && !observer.is_inside(target),
+            has_children: target.node().has_children,
+        }
+    }
 }
 
 struct Refresh<'w> {
@@ -111,18 +135,43 @@ impl Refresh<'_> {
         }
     }
 
-    fn pair(&mut self, observer_slot: Slot, target_slot: Slot, depth: Depth) {
-        let (observer, target) = (self.state.at(observer_slot), self.state.at(target_slot));
-        let sees = observer.node().alive && target.node().alive && observer.sees(target);
-        let is_deck =
-            target.profile().open_to_view && observer != target && !observer.is_inside(target);
-        let (observer, entity, has_children) =
-            (observer.id(), target.id(), target.node().has_children);
-        let ancestors = if sees { target.ancestors().count() as u8 } else { 0 };
+    fn crossings(&mut self, crossings: &[Crossing], threads: &Threads) {
+        // Threads answer all at once. One alone records each batch while it is still in its cache.
+        let is_shared = threads.would_share(crossings.len());
+        for stretch in crossings.chunks(if is_shared { crossings.len() } else { PREFETCH_BATCH }) {
+            let state = &*self.state;
+            let answers = threads.map_batches(stretch, |batch| {
+                prefetch(state, batch);
+                batch.iter().flat_map(move |crossing| {
+                    let riders = state.views.riders(Slot(crossing.observer)).iter();
+                    riders.map(move |&rider| Answer::ask(state, rider, Slot(crossing.target)))
+                })
+            });
+            for batch in answers.chunks(PREFETCH_BATCH) {
+                if is_shared {
+                    self.state.views.prefetch_watchers(batch.iter().map(|answer| answer.target));
+                }
+                batch.iter().for_each(|&answer| self.record(answer, Depth::WhereChanged));
+            }
+        }
+    }
 
-        let changed = self.state.views.record(observer_slot, observer, target_slot, sees);
+    fn pair(&mut self, observer: Slot, target: Slot, depth: Depth) {
+        self.record(Answer::ask(self.state, observer, target), depth);
+    }
+
+    fn record(&mut self, answer: Answer, depth: Depth) {
+        let Answer {
+            observer: observer_slot,
+            target: target_slot,
+            sighting,
+            is_deck,
+            has_children,
+        } = answer;
+        let sees = sighting.appeared;
+        let changed = self.state.views.record(observer_slot, sighting.observer, target_slot, sees);
         if changed {
-            self.sightings.push(Sighting { observer, entity, appeared: sees, depth: ancestors });
+            self.sightings.push(sighting);
         }
         if is_deck && let Some(known) = self.state.views.observers.get_mut(&observer_slot) {
             known.decks.retain(|&deck| deck != target_slot);

@@ -69,7 +69,7 @@ impl World {
         let mut meter = Meter::new(save.entity_count(), Some(&mut report));
         let mut world = Self::unsighted(save.into_state_metered(rules.into(), &mut meter)?);
         world.seat_all(&mut meter);
-        refresh_views(&mut world.state);
+        refresh_views(&mut world.state, &world.threads);
         let mut output = TickOutput::default();
         world.report(&mut output);
         world.unreported = output.changes.changes;
@@ -133,7 +133,7 @@ impl World {
     }
 
     pub(crate) fn around(mut state: State) -> Self {
-        refresh_views(&mut state);
+        refresh_views(&mut state, &Threads::default());
         Self::unsighted(state)
     }
 

@@ -5,11 +5,8 @@ use std::ops::Range;
 use crate::history::{Footprint, undoing};
 use crate::poses::is_teleport;
 use crate::store::{Change, Digest, Edit, Touched};
-use crate::tree::{Column, Motion, Slot};
+use crate::tree::{Column, Motion, PREFETCH_BATCH, Slot};
 use crate::{Entity, EntityId, Moved, State, TickOutput, Update, World};
-
-/// How many audiences are fetched from memory together.
-const PREFETCH_BATCH: usize = 32;
 
 impl World {
     pub(super) fn report(&mut self, output: &mut TickOutput) {

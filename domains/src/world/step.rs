@@ -211,7 +211,7 @@ impl World {
         if !self.state.decks.is_empty() {
             self.changes.touched.iter().for_each(|it| index::doubt_decks(&mut self.state, it.slot));
         }
-        output.sightings = refresh_views(&mut self.state);
+        output.sightings = refresh_views(&mut self.state, &self.threads);
     }
 
     pub(super) fn transact<T>(

@@ -2,9 +2,11 @@
 
 use std::num::NonZeroUsize;
 
+use demesne_physics::visibility::Search;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::tree::PREFETCH_BATCH;
 use crate::{Code, Error, World, limits};
 
 /// With fewer items than this, waking the other threads costs more than they save.
@@ -38,18 +40,32 @@ impl World {
 }
 
 impl Threads {
-    /// Maps `items` a batch at a time, and keeps their order.
+    /// Whether so many small items are spread over several threads.
+    pub(crate) fn would_share(&self, items: usize) -> bool {
+        self.0.is_some() && items >= WORTH_SHARING
+    }
+
+    /// Runs a broadphase's searches side by side, or leaves them to it.
+    pub(crate) fn search(&self, searches: &mut [Search<'_>]) {
+        // Each kind of pair has a search of its own, however few the movers.
+        if let Some(pool) = self.0.as_ref().filter(|_| searches.len() > 2) {
+            pool.install(|| searches.par_iter_mut().for_each(Search::run));
+        }
+    }
+
+    /// Maps `items` a [`PREFETCH_BATCH`] at a time, and keeps their order.
     pub(crate) fn map_batches<'a, T: Sync, R: Send, I: Iterator<Item = R>>(
         &self,
         items: &'a [T],
-        batch: usize,
         map: impl Fn(&'a [T]) -> I + Sync,
     ) -> Vec<R> {
         match self.0.as_ref().filter(|_| items.len() >= WORTH_SHARING) {
-            Some(pool) => pool.install(|| items.par_chunks(batch).flat_map_iter(&map).collect()),
+            Some(pool) => {
+                pool.install(|| items.par_chunks(PREFETCH_BATCH).flat_map_iter(&map).collect())
+            }
             None => {
                 let mut results = Vec::with_capacity(items.len());
-                items.chunks(batch).for_each(|batch| results.extend(map(batch)));
+                items.chunks(PREFETCH_BATCH).for_each(|batch| results.extend(map(batch)));
                 results
             }
         }

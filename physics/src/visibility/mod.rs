@@ -66,5 +66,5 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use broadphase::{Broadphase, Crossing, SphereHandle};
+pub use broadphase::{Broadphase, Crossing, Search, SphereHandle};
 pub use sphere::{Zone, margin, zone};

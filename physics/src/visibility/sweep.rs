@@ -49,10 +49,23 @@ impl Sweep {
         }
     }
 
-    /// Reports the keys of observer and target for every crossing between two movers.
-    pub(super) fn find_crossings(&self, mut report: impl FnMut(u32, u32)) {
+    /// How many places [`find_crossings`](Self::find_crossings) has for observers.
+    pub(super) fn len(&self) -> usize {
+        self.tables.iter().map(|table| table.targets.len()).sum()
+    }
+
+    /// Reports the keys of observer and target for every crossing between two movers, whose observer
+    /// is in `places`.
+    pub(super) fn find_crossings(&self, places: Range<usize>, mut report: impl FnMut(u32, u32)) {
         // In the tables' order, each observer reads much the same blocks as the one before.
-        for observer in self.tables.iter().flat_map(Table::sorted) {
+        let mut passed = 0;
+        let observers = self.tables.iter().flat_map(|table| {
+            let lane = |place: usize| place.saturating_sub(passed).min(table.targets.len());
+            let lanes = lane(places.start)..lane(places.end);
+            passed += table.targets.len();
+            table.sorted(lanes)
+        });
+        for observer in observers {
             // A jump is binned at both ends, but observes only once.
             if observer.leg.finds == Finds::Leaving {
                 continue;
@@ -169,9 +182,9 @@ impl Table {
         }
     }
 
-    fn sorted(&self) -> impl Iterator<Item = &Target> {
+    fn sorted(&self, lanes: Range<usize>) -> impl Iterator<Item = &Target> {
         let index = |lane: usize| self.blocks[lane / LANES].spheres.key(lane % LANES) as usize;
-        (0..self.targets.len()).map(move |lane| &self.targets[index(lane)])
+        lanes.map(move |lane| &self.targets[index(lane)])
     }
 
     /// Visits disjoint runs of lanes that include every target that reaches `leg`.

@@ -12,6 +12,7 @@ use super::{Scenes, Stance};
 use crate::EntityId;
 use crate::props::Mode;
 use crate::tree::{Column, Image, Slot, Tree};
+use crate::world::Threads;
 
 /// A walker this near a static may be standing on it or leaning against it.
 pub(super) const CONTACT_M: f32 = 0.25;
@@ -154,11 +155,11 @@ impl Spaces {
     }
 
     /// Every pair that has crossed an edge of a sphere since the last call, as slots.
-    pub(crate) fn take_crossings(&mut self, crossings: &mut Vec<Crossing>) {
+    pub(crate) fn take_crossings(&mut self, threads: &Threads, crossings: &mut Vec<Crossing>) {
         for holder in self.stirred.drain(..) {
             if let Some(space) = self.by_holder.get_mut(&holder) {
                 space.stirred = false;
-                space.spheres.update(crossings);
+                space.spheres.update_sharing(crossings, |searches| threads.search(searches));
             }
         }
     }

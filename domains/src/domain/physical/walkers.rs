@@ -14,9 +14,6 @@ use crate::{EntityId, State};
 /// A walker that gets less than this share of its wish is pressing against something.
 const HINDERED: f32 = 0.98;
 
-/// How many walkers are fetched from memory together.
-const PREFETCH_BATCH: usize = 32;
-
 impl State {
     /// Gives each awake walker one mover step, and returns those whose position changed. Those
     /// that others follow go in `leaders` too, with how they stood before.
@@ -35,7 +32,7 @@ impl State {
         let awake: Vec<Slot> = stepping.map(|(_, &slot)| slot).collect();
         waiting.clear();
         let (start_tree, start_scenes) = (&*tree, &*scenes);
-        let steps = threads.map_batches(&awake, PREFETCH_BATCH, |batch| {
+        let steps = threads.map_batches(&awake, |batch| {
             for &slot in batch {
                 let (scene, walker) = locate(start_scenes, slot);
                 scene.prefetch(walker, start_tree.motion(slot).pos.unwrap_or_default());

@@ -1,11 +1,13 @@
 //! The entries, and the changes and queries that come between updates.
 
+mod search;
 #[cfg(test)]
 mod tests;
 mod update;
 
 use glam::Vec3;
 
+pub use self::search::Search;
 use super::edge_cache::EdgeCache;
 use super::grid::{Layer, ObserverGrid, SphereGrid};
 use super::mover::{LEASH, Mover, Sight};

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Broadphase, Crossing, State};
+use super::{Broadphase, Crossing, Search, State};
 use crate::visibility::block::trim;
 use crate::visibility::edge_cache::LARGEST_BALL;
 use crate::visibility::grid::Layer;
@@ -10,9 +10,6 @@ use crate::visibility::mover::{LEASH, Mover, Sight};
 use crate::visibility::path::{Change, Path, crossed};
 use crate::visibility::sphere::{SLACK, Sphere, within};
 use crate::visibility::sweep::Sweep;
-
-/// How many observers' caches are fetched from memory together.
-const PREFETCH_BATCH: usize = 16;
 
 impl Broadphase {
     /// Appends every pair that is now `Inside` and was not at the last update, or is now `Outside`
@@ -22,14 +19,30 @@ impl Broadphase {
     /// runs. One case is reported twice or needlessly: an observer that moves across the edge of a
     /// sphere inserted since the last update.
     pub fn update(&mut self, crossings: &mut Vec<Crossing>) {
+        self.update_sharing(crossings, |_| {});
+    }
+
+    /// As [`update`](Self::update), with the same result, but most of the work is first offered to
+    /// `share`, which may run its pieces on any threads. Those that it leaves are run afterwards.
+    pub fn update_sharing(
+        &mut self,
+        crossings: &mut Vec<Crossing>,
+        share: impl FnOnce(&mut [Search<'_>]),
+    ) {
         if !mem::take(&mut self.changed) {
             return;
         }
         // Departures come first, because an arrival may have taken over a departed key.
         self.forget_departures();
         self.announce_arrivals(crossings);
-        self.cross_movers_with_movers(crossings);
-        self.cross_movers_with_resting_targets(crossings);
+        if self.observers.is_empty(Layer::Moving) {
+            self.sweep = Sweep::default();
+        } else {
+            self.sweep.rebuild(&self.movers);
+            let mut searches = Search::all(&self.sweep, &mut self.movers, &self.spheres);
+            share(&mut searches);
+            searches.into_iter().for_each(|search| search.finish(crossings));
+        }
         self.cross_movers_with_resting_observers(crossings);
         self.rest_idle_movers();
         self.was_observed =
@@ -61,31 +74,6 @@ impl Broadphase {
             });
             let change = Change { was: Sphere::ABSENT, now: sphere };
             self.show_resting_observers(target, change, crossings);
-        }
-    }
-
-    fn cross_movers_with_movers(&mut self, crossings: &mut Vec<Crossing>) {
-        if self.observers.is_empty(Layer::Moving) {
-            self.sweep = Sweep::default();
-            return;
-        }
-        self.sweep.rebuild(&self.movers);
-        self.sweep.find_crossings(|observer, target| crossings.push(Crossing { observer, target }));
-    }
-
-    fn cross_movers_with_resting_targets(&mut self, crossings: &mut Vec<Crossing>) {
-        for batch in self.movers.chunks_mut(PREFETCH_BATCH) {
-            for mover in &*batch {
-                mover.cache.prefetch(mover.sphere.now.centre);
-            }
-            for Mover { key, sphere, sight, cache, .. } in batch {
-                if let Some(path) = sight.view(sphere.path())
-                    && !path.is_still()
-                {
-                    let report = |target| crossings.push(Crossing { observer: *key, target });
-                    cache.follow(*key, path, &self.spheres, report);
-                }
-            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
-use crate::visibility::{Broadphase, Crossing, SphereHandle, Zone, zone};
+use crate::visibility::{Broadphase, Crossing, Search, SphereHandle, Zone, zone};
 
 #[derive(Default)]
 pub(super) struct Model {
@@ -57,7 +57,10 @@ impl Model {
     /// Updates, checks what was reported, and returns the number of pairs that crossed.
     pub(super) fn check_update(&mut self) -> usize {
         let mut reported = Vec::new();
-        self.broadphase.update(&mut reported);
+        // Some of the pieces are run out of order, and the rest are left.
+        self.broadphase.update_sharing(&mut reported, |searches| {
+            searches.iter_mut().rev().step_by(2).for_each(Search::run);
+        });
         let mut missing = self.expected_crossings();
         let count = missing.len();
         for crossing in reported {
