@@ -45,7 +45,7 @@ impl Clock {
             self.durations.pop_front();
         }
         self.durations.push_back(end - start);
-        self.overruns += u64::from(end - start > self.period);
+        self.overruns += u64::from(end > self.due.unwrap_or(start) + self.period);
         if let Some(due) = &mut self.due {
             *due = if end > *due + CATCH_UP_TICKS * self.period { end } else { *due + self.period };
         }
@@ -81,6 +81,16 @@ mod tests {
         clock.ticked(start + 250 * MS, start + 5000 * MS);
         assert_eq!(clock.due(), Some(start + 5000 * MS));
         assert_eq!(clock.overruns(), 2);
+    }
+
+    #[test]
+    fn a_quick_tick_that_starts_too_late_is_an_overrun() {
+        let (start, mut clock) = (Instant::now(), Clock::new(10));
+        clock.resume(start);
+        clock.ticked(start + 190 * MS, start + 195 * MS);
+        assert_eq!(clock.overruns(), 0);
+        clock.ticked(start + 299 * MS, start + 304 * MS);
+        assert_eq!(clock.overruns(), 1);
     }
 
     #[test]
