@@ -19,6 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_server(false)
         .btree_map(".")
         .skip_debug([".demesne.v1.LoginRequest", ".demesne.v1.LoginResponse"])
+        .skip_debug([".demesne.v1.ChangePasswordRequest", ".demesne.v1.ResetPasswordRequest"])
         .compile_fds(compiler.file_descriptor_set())?;
 
     // The servers have a pass of their own, because only they see `Frame` as bytes.

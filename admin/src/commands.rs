@@ -3,14 +3,15 @@
 use demesne_client_lib::{
     Aabb, Admin, Code, Description, EntityId, Error, Use,
     admin::{
-        Destination, Explanation, Filter, Ground, Nearest, NewEntity, Ray, RayHit, WorldStatus,
+        Account, Destination, Explanation, Filter, Ground, Nearest, NewEntity, Ray, RayHit,
+        WorldStatus,
     },
 };
 use tokio::task::JoinSet;
 
-use crate::backup;
 use crate::cli::{Command, Query};
 use crate::load::Loaded;
+use crate::{accounts, backup};
 
 /// A call may wait for a tick, so a long list is looked up this many at a time.
 const LOOKUPS_AT_ONCE: usize = 64;
@@ -30,6 +31,8 @@ pub(crate) enum Answer {
     Nearest(Option<Nearest>),
     Backup { tick: u64 },
     Loaded(Loaded),
+    Account(Account),
+    Accounts(Vec<Account>),
 }
 
 pub(crate) async fn run(admin: &Admin, command: Command) -> anyhow::Result<Answer> {
@@ -67,6 +70,7 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> anyhow::Result<Answe
         Command::SeenBy { id } => Answer::Ids(admin.seen_by(id).await?),
         Command::Why { observer, target } => Answer::Why(admin.why(observer, target).await?),
         Command::Query(query) => ask(admin, query).await?,
+        Command::Account(command) => accounts::run(admin, command).await?,
         Command::Load(load) => Answer::Loaded(load.run(admin).await?),
         Command::Pause => Answer::Status(admin.pause().await?),
         Command::Resume => Answer::Status(admin.resume().await?),

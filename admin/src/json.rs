@@ -7,6 +7,7 @@ use demesne_client_lib::{
 use serde_json::{Value as Json, json};
 
 use crate::{
+    accounts,
     commands::{self, Answer},
     props,
 };
@@ -18,6 +19,8 @@ pub(crate) fn render(answer: &Answer) -> Json {
         Answer::Entities(all) => all.iter().map(entity).collect(),
         Answer::Ids(ids) => ids.iter().copied().map(id).collect(),
         Answer::Backup { tick } => json!({ "tick": tick }),
+        Answer::Account(one) => accounts::json(one),
+        Answer::Accounts(all) => all.iter().map(accounts::json).collect(),
         Answer::Loaded(loaded) => loaded.json(),
         Answer::Deleted(deleted) => json!({ "deleted": id(*deleted) }),
         Answer::Why(why) => json!({

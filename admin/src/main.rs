@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod accounts;
 mod backup;
 mod cli;
 mod commands;
 mod json;
 mod load;
 mod numbers;
+mod password;
 mod props;
 mod tables;
 mod text;
@@ -17,9 +19,9 @@ use std::{
 
 use anyhow::Context;
 use clap::Parser;
-use demesne_client_lib::{Admin, Code, Error};
+use demesne_client_lib::{Admin, Code, Connection, Error};
 
-use crate::cli::{Cli, Target};
+use crate::cli::{Cli, Credential, Target};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -36,10 +38,7 @@ fn main() -> ExitCode {
 
 #[tokio::main(flavor = "current_thread")]
 async fn run(cli: Cli, target: &Target) -> anyhow::Result<()> {
-    let admin = match target {
-        Target::DataFolder(folder) => Admin::from_data_folder(folder).await?,
-        Target::Server { url, token_file } => Admin::from_token_file(url, token_file).await?,
-    };
+    let admin = connect(target).await?;
     let answer = commands::run(&admin, cli.command).await?;
     let output = if cli.json {
         json::render(&answer).to_string()
@@ -47,6 +46,25 @@ async fn run(cli: Cli, target: &Target) -> anyhow::Result<()> {
         tables::render(&commands::describe_ids(&admin, answer).await?)
     };
     print(io::stdout().lock(), &output).context("cannot write to stdout")
+}
+
+async fn connect(target: &Target) -> anyhow::Result<Admin> {
+    let (url, ca_file, credential) = match target {
+        Target::DataFolder(folder) => return Ok(Admin::from_data_folder(folder).await?),
+        Target::Server { url, ca_file, credential } => (url, ca_file, credential),
+    };
+    let open = async || match ca_file {
+        Some(path) => Connection::open_trusting(url, path).await,
+        None => Connection::open(url).await,
+    };
+    Ok(match credential {
+        Credential::TokenFile(path) => Admin::with_token_file(open().await?, path)?,
+        Credential::Login(name) => {
+            // Asked first, since a connection has only so long to log in.
+            let password = password::ask("Password: ")?;
+            Admin::with_login(open().await?, name, &password).await?
+        }
+    })
 }
 
 fn print(mut out: impl Write, output: &str) -> io::Result<()> {
@@ -71,10 +89,11 @@ fn remedy(error: &Error, target: &Target) -> Option<String> {
         Error::NoServer { .. } | Error::StaleServerFile { .. } => {
             "for another server, give --data DIR, or --server URL and --token-file FILE"
         }
+        Error::Tls { .. } => "--ca-file FILE names the certificates to trust",
         Error::Refused { code: Code::Unauthenticated, .. } => {
             return Some(format!(
                 "the token in {} is not this server's; use admin.token from its data folder",
-                target.token_file().display()
+                target.token_file()?.display()
             ));
         }
         Error::Refused { code: Code::NotFound, message } if message.contains("no entity") => {

@@ -7,6 +7,7 @@ use demesne_client_lib::{
 };
 
 use crate::{
+    accounts,
     commands::{self, Answer},
     props, text,
 };
@@ -18,6 +19,9 @@ pub(crate) fn render(answer: &Answer) -> String {
         Answer::Entities(all) => entities(all),
         Answer::Ids(ids) => table(ids.iter().map(|id| [id.to_string()])),
         Answer::Backup { tick } => format!("Backed up tick {tick}."),
+        Answer::Account(one) => headed(accounts::HEADINGS, std::iter::once(accounts::row(one))),
+        Answer::Accounts(all) if all.is_empty() => "No accounts.".to_owned(),
+        Answer::Accounts(all) => headed(accounts::HEADINGS, all.iter().map(accounts::row)),
         Answer::Loaded(loaded) => fields(loaded.rows()),
         Answer::Deleted(id) => format!("Deleted entity {id}."),
         Answer::Why(explanation) => why(explanation),

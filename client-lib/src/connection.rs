@@ -1,6 +1,6 @@
 //! Reaching a server, and showing it a token.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use tonic::{
     Request, Status,
@@ -9,7 +9,7 @@ use tonic::{
     transport::{Channel, Endpoint},
 };
 
-use crate::{Error, Session, error::root_cause};
+use crate::{Error, Session, error::root_cause, tls, tls::Trust};
 
 /// Where `world-server` listens unless told otherwise.
 pub const DEFAULT_URL: &str = "http://127.0.0.1:6767";
@@ -37,9 +37,27 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Connects to `HOST:PORT` or `http://HOST:PORT`, giving up after 10 seconds.
+    /// Connects to `HOST:PORT`, `http://HOST:PORT` or `https://HOST:PORT`, giving up after 10
+    /// seconds. With https, a public authority must have signed the server's certificate.
     pub async fn open(address: &str) -> Result<Self, Error> {
-        let endpoint = parse_address(address)?
+        Self::open_with(address, None).await
+    }
+
+    /// Connects to an https address, and believes only the PEM certificates in `ca_file`: those of
+    /// authorities, or the server's very own, whose names and dates then do not matter.
+    pub async fn open_trusting(address: &str, ca_file: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with(address, Some(Trust::from_file(ca_file.as_ref())?)).await
+    }
+
+    pub(crate) async fn open_with(address: &str, trust: Option<Trust>) -> Result<Self, Error> {
+        let bad = |cause| Error::BadAddress { address: address.into(), cause };
+        let mut endpoint = parse_address(address)?;
+        if endpoint.uri().scheme_str() == Some("https") {
+            endpoint = tls::secure(endpoint, trust).map_err(bad)?;
+        } else if trust.is_some() {
+            return Err(bad("certificates were given to trust, and it is not https".into()));
+        }
+        let endpoint = endpoint
             .tcp_nodelay(true)
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(PING_TIMEOUT)
@@ -53,12 +71,15 @@ impl Connection {
     }
 
     async fn connect(endpoint: Endpoint) -> Result<Self, Error> {
+        let url = endpoint.uri().to_string().trim_end_matches('/').to_owned();
         let cause = match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
             Ok(Ok(channel)) => return Ok(Self { channel, endpoint }),
+            Ok(Err(error)) if tls::is_cause_of(&error) => {
+                return Err(Error::Tls { url, cause: root_cause(&error) });
+            }
             Ok(Err(error)) => root_cause(&error),
             Err(_) => format!("no answer in {CONNECT_TIMEOUT:?}"),
         };
-        let url = endpoint.uri().to_string().trim_end_matches('/').to_owned();
         Err(Error::Unreachable { url, cause })
     }
 
@@ -67,7 +88,7 @@ impl Connection {
         Session::open(self, name, password).await
     }
 
-    /// Logs in with no password, which only a server listening on loopback accepts.
+    /// Logs in with no password, which by default only a server on loopback accepts.
     pub async fn login_as_guest(&self, name: &str) -> Result<Session, Error> {
         self.login(name, "").await
     }
@@ -101,13 +122,14 @@ fn parse_address(address: &str) -> Result<Endpoint, Error> {
     let bad = |cause: &str| Error::BadAddress { address: address.into(), cause: cause.into() };
     let text = address.trim();
     let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
-    match scheme.to_ascii_lowercase().as_str() {
-        "http" => {}
-        "https" => return Err(bad("this client has no TLS")),
-        _ => return Err(bad("its scheme is not http")),
+    let scheme = scheme.to_ascii_lowercase();
+    if scheme != "http" && scheme != "https" {
+        return Err(bad("its scheme is neither http nor https"));
     }
     let authority = rest.trim_end_matches('/');
-    let (host, port) = authority.rsplit_once(':').ok_or_else(|| bad("it has no port"))?;
+    let parts = authority.rsplit_once(':').filter(|_| !authority.ends_with(']'));
+    let usual = (scheme == "https").then_some((authority, "443"));
+    let (host, port) = parts.or(usual).ok_or_else(|| bad("it has no port"))?;
     if host.is_empty() {
         return Err(bad("it has no host"));
     }
@@ -117,7 +139,8 @@ fn parse_address(address: &str) -> Result<Endpoint, Error> {
     if !port.parse::<u16>().is_ok_and(|port| port != 0) {
         return Err(bad("its port is not a number from 1 to 65535"));
     }
-    Endpoint::from_shared(format!("http://{authority}")).map_err(|error| bad(&root_cause(&error)))
+    Endpoint::from_shared(format!("{scheme}://{host}:{port}"))
+        .map_err(|error| bad(&root_cause(&error)))
 }
 
 #[cfg(test)]
@@ -130,6 +153,7 @@ mod tests {
         for (address, url) in [
             ("localhost:6767", "http://localhost:6767/"),
             (" HTTP://127.0.0.1:80/ ", "http://127.0.0.1:80/"),
+            ("https://localhost", "https://localhost:443/"),
             ("[::1]:6767", "http://[::1]:6767/"),
         ] {
             assert_eq!(parse_address(address).unwrap().uri().to_string(), url);
@@ -144,7 +168,6 @@ mod tests {
             (":6767", "no host"),
             ("localhost:70000", "1 to 65535"),
             ("localhost:6767/play", "more than a host"),
-            ("https://localhost:6767", "no TLS"),
             ("ftp://localhost:6767", "scheme"),
             ("local host:6767", "invalid"),
         ] {

@@ -12,7 +12,9 @@ use crate::FrameError;
 #[non_exhaustive]
 pub enum Error {
     /// The server's address makes no sense.
-    #[error("cannot use {address:?} as an address: {cause}; write HOST:PORT or http://HOST:PORT")]
+    #[error(
+        "cannot use {address:?} as an address: {cause}; write HOST:PORT or http://HOST:PORT, or https://HOST:PORT for TLS"
+    )]
     BadAddress {
         /// The address as it was given.
         address: String,
@@ -29,6 +31,25 @@ pub enum Error {
         /// What the network said.
         cause: String,
     },
+    /// Something answered, but not with TLS and a certificate that the client believes.
+    #[error(
+        "cannot make a secure connection to {url}: {cause}; check that the server has TLS and a \
+         certificate for that name, and give the CA file if no public authority signed it"
+    )]
+    Tls {
+        /// The server.
+        url: String,
+        /// What the handshake said.
+        cause: String,
+    },
+    /// The file of certificates to trust is unusable.
+    #[error("cannot trust {}: {cause}; it should hold PEM certificates", path.display())]
+    BadCertificates {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// The server refused a call or an action, or ended the play stream for a reason.
     #[error("{message} ({code:?})")]
     Refused {
@@ -38,7 +59,9 @@ pub enum Error {
         message: String,
     },
     /// The connection broke. A change that was under way may or may not have been applied.
-    #[error("the connection failed: {cause}; check that world-server runs at that address")]
+    #[error(
+        "the connection failed: {cause}; check that world-server runs at that address, and whether it needs https://"
+    )]
     Disconnected {
         /// What the network said.
         cause: String,

@@ -17,6 +17,7 @@ mod player;
 mod replica;
 mod session;
 mod stroll;
+mod tls;
 mod uses;
 mod wire;
 

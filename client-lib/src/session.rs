@@ -39,6 +39,20 @@ impl Session {
         name: &str,
         password: &str,
     ) -> Result<Self, Error> {
+        let (channel, characters) = Self::log_in(connection, name, password).await?;
+        Ok(Self {
+            client: PlayServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES),
+            characters,
+            has_character: false,
+        })
+    }
+
+    /// A channel that carries the new session's token, and the account's characters.
+    pub(crate) async fn log_in(
+        connection: &Connection,
+        name: &str,
+        password: &str,
+    ) -> Result<(AuthorisedChannel, Vec<Character>), Error> {
         let request = v1::LoginRequest {
             protocol_version: demesne_protocol::VERSION,
             name: name.to_owned(),
@@ -49,11 +63,15 @@ impl Session {
         let channel = connection
             .authorised(&response.token)
             .map_err(|_| Error::BadAnswer("has no usable token"))?;
-        Ok(Self {
-            client: PlayServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES),
-            characters: response.characters.into_iter().map(Character::from).collect(),
-            has_character: false,
-        })
+        Ok((channel, response.characters.into_iter().map(Character::from).collect()))
+    }
+
+    /// Gives the account a new password, and ends its other sessions. A guest's old one is empty.
+    pub async fn change_password(&mut self, old: &str, new: &str) -> Result<(), Error> {
+        let request =
+            v1::ChangePasswordRequest { old_password: old.into(), new_password: new.into() };
+        self.client.change_password(request).await?;
+        Ok(())
     }
 
     /// The account's characters, oldest first.

@@ -14,7 +14,7 @@ mod store;
 mod tests;
 mod url;
 
-pub use account::Account;
+pub use account::{Account, Role, Sanction, Standing};
 pub use backup::{Backup, BackupError, Export, Format, Piece};
 pub use database::Progress;
 pub use error::Error;

@@ -135,6 +135,23 @@ impl Store {
         self.in_turn(&self.writing, create).await
     }
 
+    /// Changes the account stored under `key`, if there is one, and returns it as it is then.
+    pub async fn update_account(
+        &self,
+        key: &str,
+        change: impl FnOnce(&mut Account) + Send + 'static,
+    ) -> Result<Option<Account>, Error> {
+        let (database, key) = (self.database.clone(), key.to_owned());
+        let update = async move { database.update_account(&key, change).await };
+        self.in_turn(&self.writing, update).await
+    }
+
+    /// The first `limit` accounts whose keys sort after `after`, with their keys.
+    pub async fn accounts(&self, after: &str, limit: u32) -> Result<Vec<(String, Account)>, Error> {
+        let (database, after) = (self.database.clone(), after.to_owned());
+        self.in_turn(&self.reading, async move { database.accounts(&after, limit).await }).await
+    }
+
     /// Starts the threads that write the journal.
     ///
     /// # Errors

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::v1::{LoginRequest, LoginResponse};
+use crate::v1::{ChangePasswordRequest, LoginRequest, LoginResponse, ResetPasswordRequest};
 
 impl fmt::Debug for LoginRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -21,6 +21,18 @@ impl fmt::Debug for LoginResponse {
     }
 }
 
+impl fmt::Debug for ChangePasswordRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ChangePasswordRequest").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for ResetPasswordRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ResetPasswordRequest").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -29,6 +41,11 @@ mod tests {
     fn passwords_and_tokens_are_not_printed() {
         let request = LoginRequest { password: "hunter2".into(), ..Default::default() };
         let response = LoginResponse { token: "hunter2".into(), ..Default::default() };
-        assert!(!format!("{request:?} {response:?}").contains("hunter2"));
+        let change = ChangePasswordRequest {
+            old_password: "hunter2".into(),
+            new_password: "hunter2".into(),
+        };
+        let reset = ResetPasswordRequest { password: "hunter2".into(), ..Default::default() };
+        assert!(!format!("{request:?} {response:?} {change:?} {reset:?}").contains("hunter2"));
     }
 }

@@ -127,8 +127,8 @@ async fn a_token_opens_only_its_own_service() {
     let mut admin = AdminServiceClient::connect(server.url.clone()).await.unwrap();
     check(
         admin.status(with_token(&token, v1::StatusRequest {})).await,
-        Code::Unauthenticated,
-        "token is wrong",
+        Code::PermissionDenied,
+        "is a player's",
     );
 }
 

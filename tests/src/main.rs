@@ -16,6 +16,7 @@ mod playing;
 mod queries;
 mod replaying;
 mod replicas;
+mod safety;
 mod serving;
 mod simulation;
 mod support;

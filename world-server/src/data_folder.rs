@@ -54,10 +54,20 @@ impl DataFolder {
         Ok(token.to_owned())
     }
 
-    /// The address goes last: whoever sees it may rely on the token.
-    pub(crate) fn announce(&self, address: &str, admin_token: &str) -> Result<(), Error> {
+    /// The address goes last: whoever sees it may rely on the token. The certificate is for
+    /// clients on this machine to recognise, since it seldom names that address.
+    pub(crate) fn announce(
+        &self,
+        address: &str,
+        certificate: Option<&str>,
+        admin_token: &str,
+    ) -> Result<(), Error> {
+        let mut json = serde_json::json!({ "address": address });
+        if let Some(certificate) = certificate {
+            json["certificate"] = certificate.into();
+        }
         self.replace(TOKEN_FILE, admin_token)?;
-        self.replace(ADDRESS_FILE, &serde_json::json!({ "address": address }).to_string())
+        self.replace(ADDRESS_FILE, &json.to_string())
     }
 
     /// Removes the address, so that nobody calls a server that has gone.

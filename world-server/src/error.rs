@@ -50,6 +50,30 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// The address is beyond loopback, and there is neither TLS nor leave to do without.
+    #[error(
+        "{0} is beyond loopback, where passwords and tokens would travel in clear; give --tls-cert \
+         and --tls-key, or --allow-plaintext if the network or a proxy protects them"
+    )]
+    Plaintext(SocketAddr),
+    /// The certificate or its key is unusable.
+    #[error(
+        "cannot use {} for TLS: {cause}; --tls-cert takes a PEM certificate chain, and --tls-key \
+         the unencrypted PEM key of its first certificate",
+        path.display()
+    )]
+    Tls {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// An allowed origin is not one that a browser could send.
+    #[error(
+        "{0:?} is no origin; give --allow-origin a scheme, a host and perhaps a port, such as \
+         https://play.example.com, or * for every page"
+    )]
+    Origin(String),
     /// A file in the data folder cannot be read or written.
     #[error("cannot use {}: {source}", path.display())]
     File {

@@ -3,9 +3,11 @@
 pub mod cli;
 mod data_folder;
 mod error;
+mod exposure;
 pub mod folder;
 mod harness;
 mod limits;
+mod listener;
 mod opening;
 mod progress;
 mod replication;
@@ -18,6 +20,7 @@ mod zone;
 
 pub use demesne_persistence::DatabaseUrl;
 pub use error::Error;
+pub use exposure::{Exposure, TlsFiles};
 pub use harness::Harness;
 pub use server::{Options, Server};
 pub use simulator::{SimulatedCall, SimulatedStore, SimulatedStream, Simulator};

@@ -7,8 +7,36 @@ use std::time::Duration;
 pub(crate) const PLAY_MESSAGE_BYTES: usize = 128 * 1024;
 /// Bytes in one message to the admin service.
 pub(crate) const ADMIN_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
+/// Bytes in the headers of one call.
+pub(crate) const HEADER_BYTES: u32 = 16 * 1024;
+/// Bytes in the file of a certificate chain or a key.
+pub(crate) const PEM_BYTES: u64 = 1024 * 1024;
+/// Connections open at once, unless the operator says otherwise.
+pub(crate) const CONNECTIONS: u32 = 16_384;
+/// The same, from one address beyond loopback.
+pub(crate) const CONNECTIONS_PER_ADDRESS: u32 = 2048;
+/// Further connections from loopback, so that a full server can still be administered.
+pub(crate) const SPARE_CONNECTIONS: u32 = 8;
+/// Open files that are kept for the store, recordings and backups.
+pub(crate) const OTHER_FILES: u32 = 128;
+/// Seconds in which a connection must log in or show a token, unless the operator says otherwise.
+pub(crate) const LOGIN_S: u64 = 30;
 /// Calls open at once on one connection.
-pub(crate) const STREAMS_PER_CONNECTION: u32 = 1024;
+pub(crate) const STREAMS_PER_CONNECTION: u32 = 128;
+/// Logins from one address beyond loopback: so many at once, and then one in each such time.
+pub(crate) const LOGINS_PER_ADDRESS: (u32, Duration) = (2048, Duration::from_millis(100));
+/// The same for its wrong passwords and new ones, each of which costs a hash.
+pub(crate) const TRIES_PER_ADDRESS: (u32, Duration) = (60, Duration::from_secs(2));
+/// The same for the wrong passwords of one account, from anywhere, and its changes of password.
+pub(crate) const TRIES_PER_ACCOUNT: (u32, Duration) = (10, Duration::from_secs(10));
+/// Addresses or accounts that each of those three remembers.
+pub(crate) const THROTTLED_KEYS: usize = 65_536;
+/// Bytes in the reason for a kick, a ban or a mute.
+pub(crate) const REASON_BYTES: usize = 256;
+/// Seconds that a ban or a mute with an end lasts.
+pub(crate) const SANCTION_S: u64 = 100 * 366 * 24 * 60 * 60;
+/// Accounts in one page of their list.
+pub(crate) const ACCOUNTS_PER_PAGE: u32 = 1000;
 /// Bytes in a password.
 pub(crate) const PASSWORD_BYTES: usize = 1024;
 /// Passwords that are hashed at once. Each takes 19 MiB and a core.
@@ -17,12 +45,20 @@ pub(crate) const HASHES_AT_ONCE: usize = 2;
 pub(crate) const HASHES_WAITING: usize = 1024;
 /// Sessions that the server remembers.
 pub(crate) const SESSIONS: usize = 100_000;
+/// Sessions of one account that can start calls.
+pub(crate) const SESSIONS_PER_ACCOUNT: usize = 32;
 /// How long after its login a session can start calls.
 pub(crate) const SESSION_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 /// Actions and calls a second of one session, on average.
 pub(crate) const CALLS_PER_S: NonZeroU32 = NonZeroU32::new(100).unwrap();
 /// Actions and calls that one session may make at once.
 pub(crate) const CALLS_IN_A_BURST: NonZeroU32 = NonZeroU32::new(500).unwrap();
+/// Intents a second of one session, on average. Each input of a batch counts.
+pub(crate) const INTENTS_PER_S: NonZeroU32 = NonZeroU32::new(1000).unwrap();
+/// Intents of one session at once: more than a stalled network can have held back.
+pub(crate) const INTENTS_IN_A_BURST: NonZeroU32 = NonZeroU32::new(8192).unwrap();
+/// Intents in one `SendIntents`, and waiting to be read from such calls.
+pub(crate) const INTENTS_PER_CALL: usize = 64;
 /// Movement inputs that wait for their tick, per client, if they hold until the next.
 pub(crate) const STEERS_WAITING: usize = 4;
 /// The same for inputs that are for one step each.

@@ -1,7 +1,7 @@
 //! Puts the parts together: the store, the tick thread and the gRPC services.
 
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,19 +10,17 @@ use demesne_domains::RulesBuilder;
 use demesne_persistence::{Backup, Journal, Store};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
-use tonic::transport::server::TcpIncoming;
 use tonic_health::server::HealthReporter;
 
 use crate::data_folder::DataFolder;
 use crate::folder::{self, LoadedWorld, Source};
+use crate::listener::Listener;
 use crate::opening::open_world;
 use crate::zone::{self, Engine, Identity, Recording, ZoneHandle};
-use crate::{DatabaseUrl, Error, limits, restoring, services};
+use crate::{DatabaseUrl, Error, Exposure, limits, restoring, services};
 
 /// The store's setting that remembers which world its data was last served with.
 const WORLD_SETTING: &str = "world";
-/// A peer that answers no ping for this long has gone, and its character leaves.
-const KEEPALIVE: Duration = Duration::from_secs(15);
 /// How long a stop waits for clients to read the ends of their streams.
 const FAREWELL: Duration = Duration::from_secs(1);
 
@@ -48,6 +46,8 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// The most bytes a second that one client is sent; 256 KiB at first, and at least 4 KiB.
     pub client_budget: u32,
+    /// Who may connect, and on what terms.
+    pub exposure: Exposure,
 }
 
 impl Default for Options {
@@ -63,6 +63,7 @@ impl Default for Options {
             record: None,
             threads: None,
             client_budget: limits::BUDGET_BYTES_PER_S,
+            exposure: Exposure::default(),
         }
     }
 }
@@ -84,6 +85,7 @@ pub struct Server {
 impl Server {
     /// Opens the world under the rulesets in `kits`, and returns once it accepts calls.
     pub async fn start(options: Options, kits: RulesBuilder) -> Result<Self, Error> {
+        let listener = Listener::prepare(options.listen, &options.exposure)?;
         let data = DataFolder(options.data.clone());
         let database = data.database(options.database.as_ref())?;
         let backup = match &options.restore {
@@ -94,15 +96,7 @@ impl Server {
             open_sources(&options, &database, backup.as_ref(), kits).await?;
         data.withdraw()?;
         let admin_token = data.admin_token()?;
-        let refused = |source| Error::Listen { address: options.listen, source };
-        let incoming = TcpIncoming::bind(options.listen).map_err(refused)?.with_nodelay(Some(true));
-        let bound = incoming.local_addr().map_err(refused)?;
-        let on_loopback = bound.ip().to_canonical().is_loopback();
-        if !on_loopback {
-            tracing::warn!(
-                "listening beyond loopback with no TLS: passwords and tokens travel in clear"
-            );
-        }
+        let (connections, address) = listener.bind()?;
 
         if let Some(backup) = backup {
             restoring::write(backup, &store).await?;
@@ -130,20 +124,12 @@ impl Server {
         let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
 
         let (routes, health) =
-            services::routes(&zone, &store, &journal, &admin_token, on_loopback).await;
+            services::routes(&zone, &store, &journal, &admin_token, listener.takes_guests()).await;
         let (stop_listening, stopped) = oneshot::channel();
-        let serving = tonic::transport::Server::builder()
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE))
-            .max_concurrent_streams(limits::STREAMS_PER_CONNECTION)
-            .trace_fn(|request| tracing::debug_span!("call", path = ?request.uri().path()))
-            .add_routes(routes)
-            .serve_with_incoming_shutdown(incoming, async { _ = stopped.await });
-        let listening = tokio::spawn(async {
-            serving.await.unwrap_or_else(|error| tracing::error!(%error, "no longer listening"));
-        });
+        let certificate = listener.certificate.clone();
+        let listening =
+            tokio::spawn(listener.serve(connections, routes, async { _ = stopped.await }));
 
-        let address = format!("http://{}", reachable(bound));
         let server = Self {
             address,
             world_name,
@@ -156,7 +142,7 @@ impl Server {
             stop_listening,
             listening,
         };
-        match server.data.announce(&server.address, &admin_token) {
+        match server.data.announce(&server.address, certificate.as_deref(), &admin_token) {
             Ok(()) => Ok(server),
             Err(error) => server.stop().await.and(Err(error)),
         }
@@ -252,16 +238,4 @@ async fn remember_world(store: &Store, source: &Source) -> Result<(), Error> {
         );
     }
     Ok(store.set_setting(WORLD_SETTING, &now).await?)
-}
-
-/// "Every address" is not one that a client can connect to.
-fn reachable(mut bound: SocketAddr) -> SocketAddr {
-    if bound.ip().is_unspecified() {
-        bound.set_ip(if bound.is_ipv4() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            Ipv6Addr::LOCALHOST.into()
-        });
-    }
-    bound
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod accounts;
 mod queries;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use demesne_client_lib::{EntityId, Props, Quat, Vec3};
 
+pub(crate) use self::accounts::{AccountCommand, RoleName};
 pub(crate) use self::queries::Query;
 use crate::{load::Load, numbers, props};
 
@@ -17,7 +19,8 @@ const EXAMPLES: &str = r#"Examples:
   world-admin create thing --pos -3,0,4 --props '{"name": "rock"}'
   world-admin find --type character --json
   world-admin --data /srv/island why 12 40
-  world-admin --server 127.0.0.1:6767 --token-file admin.token pause"#;
+  world-admin --server 127.0.0.1:6767 --token-file admin.token pause
+  world-admin --server https://play.example.com:6767 --login Ada accounts"#;
 
 /// Inspects and changes a running Demesne world.
 #[derive(Debug, Parser)]
@@ -34,6 +37,12 @@ pub(crate) struct Cli {
     /// The file with the admin token of that server
     #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
     token_file: Option<PathBuf>,
+    /// An admin's account, in place of the token; its password comes from the terminal or stdin
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    login: Option<String>,
+    /// PEM certificates to trust for that server, in place of the public authorities
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    ca_file: Option<PathBuf>,
     /// Print one JSON value in place of a table
     #[arg(long, global = true, help_heading = "Global options")]
     pub(crate) json: bool,
@@ -211,6 +220,8 @@ pub(crate) enum Command {
         /// The file to write or replace; one named *.jsonl gets readable JSON Lines
         file: PathBuf,
     },
+    #[command(flatten)]
+    Account(AccountCommand),
     /// Load the server with guests that walk, and report what they get; their characters stay
     Load(Load),
 }
@@ -219,28 +230,49 @@ pub(crate) enum Command {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Target {
     DataFolder(PathBuf),
-    Server { url: String, token_file: PathBuf },
+    Server { url: String, ca_file: Option<PathBuf>, credential: Credential },
+}
+
+/// How to be let in.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Credential {
+    TokenFile(PathBuf),
+    Login(String),
 }
 
 impl Cli {
     /// Checked here because clap does not relate options on opposite sides of the command.
     pub(crate) fn target(&self) -> Result<Target, clap::Error> {
-        let mistake = match (self.data.clone(), self.server.clone(), self.token_file.clone()) {
-            (data, None, None) => return Ok(Target::DataFolder(data.unwrap_or("./data".into()))),
-            (None, Some(url), Some(token_file)) => return Ok(Target::Server { url, token_file }),
-            (Some(_), ..) => "give either --data DIR, or --server URL and --token-file FILE",
-            (None, Some(_), None) => "--server needs --token-file FILE, with its admin token",
-            (None, None, Some(_)) => "--token-file needs --server URL",
+        let server =
+            |url, credential| Ok(Target::Server { url, ca_file: self.ca_file.clone(), credential });
+        let given = (self.server.clone(), self.token_file.clone(), self.login.clone());
+        let mistake = match (self.data.clone(), given) {
+            (_, (None, None, None)) if self.ca_file.is_some() => "--ca-file needs --server URL",
+            (data, (None, None, None)) => {
+                return Ok(Target::DataFolder(data.unwrap_or("./data".into())));
+            }
+            (None, (Some(url), Some(file), None)) => {
+                return server(url, Credential::TokenFile(file));
+            }
+            (None, (Some(url), None, Some(name))) => return server(url, Credential::Login(name)),
+            (Some(_), _) => "give either --data DIR, or --server URL with --token-file or --login",
+            (None, (_, Some(_), Some(_))) => "give either --token-file FILE or --login NAME",
+            (None, (Some(_), ..)) => {
+                "--server needs --token-file FILE, with its admin token, or --login NAME"
+            }
+            (None, (None, Some(_), None)) => "--token-file needs --server URL",
+            (None, (None, None, Some(_))) => "--login needs --server URL",
         };
         Err(Self::command().error(ErrorKind::ArgumentConflict, mistake))
     }
 }
 
 impl Target {
-    pub(crate) fn token_file(&self) -> PathBuf {
+    pub(crate) fn token_file(&self) -> Option<PathBuf> {
         match self {
-            Self::DataFolder(folder) => folder.join("admin.token"),
-            Self::Server { token_file, .. } => token_file.clone(),
+            Self::DataFolder(folder) => Some(folder.join("admin.token")),
+            Self::Server { credential: Credential::TokenFile(file), .. } => Some(file.clone()),
+            Self::Server { credential: Credential::Login(_), .. } => None,
         }
     }
 }

@@ -53,7 +53,11 @@ fn global_options_go_on_either_side_of_the_command() {
         "--server h:1 status --token-file t --json",
     ] {
         let cli = parse(line).unwrap();
-        let expected = Target::Server { url: "h:1".into(), token_file: "t".into() };
+        let expected = Target::Server {
+            url: "h:1".into(),
+            ca_file: None,
+            credential: Credential::TokenFile("t".into()),
+        };
         assert_eq!((cli.target().unwrap(), cli.json), (expected, true));
     }
 }
@@ -78,6 +82,10 @@ fn a_mistake_is_named() {
         ("ray 0,0,0 -1,0", "expected 3 numbers"),
         ("step 0", "1..=1000000"),
         ("--server h:1 status", "needs --token-file"),
+        ("status --login Ada", "needs --server"),
+        ("status --ca-file ca.pem", "needs --server"),
+        ("ban Ada --for 5", "unit"),
+        ("reset-password Ada hunter2", "unexpected argument"),
         ("status --token-file t", "needs --server"),
         ("--data d status --server h:1 --token-file t", "either"),
     ] {

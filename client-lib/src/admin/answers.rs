@@ -23,7 +23,7 @@ pub struct WorldStatus {
     pub clients: u64,
     /// Whether time is stopped.
     pub paused: bool,
-    /// Ticks since the start that took longer than the tick rate allows.
+    /// Ticks since the start that ended after the next was due.
     pub overruns: u64,
     /// A hash of the world's whole state. Only while paused.
     pub digest: Option<u64>,

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use crate::Error;
+use crate::{Error, tls::Trust};
 
 pub(super) const SERVER_FILE: &str = "server.json";
 pub(super) const TOKEN_FILE: &str = "admin.token";
@@ -10,11 +10,16 @@ pub(super) const TOKEN_FILE: &str = "admin.token";
 /// Both files are one short line; a larger one was named by mistake.
 const MAX_FILE_BYTES: usize = 16 << 10;
 
-pub(super) fn read_address(path: &Path) -> Result<String, Error> {
+/// With the server's own certificate, if it speaks TLS.
+pub(super) fn read_address(path: &Path) -> Result<(String, Option<Trust>), Error> {
     let json: serde_json::Value = serde_json::from_str(&read_text(path)?)
         .map_err(|error| bad_file(path, format!("it is not JSON: {error}")))?;
     let address = json["address"].as_str().map(str::to_owned);
-    address.ok_or_else(|| bad_file(path, "it has no \"address\""))
+    let address = address.ok_or_else(|| bad_file(path, "it has no \"address\""))?;
+    let trust = json["certificate"].as_str().map(|pem| {
+        Trust::from_pem(pem.as_bytes()).ok_or_else(|| bad_file(path, "its certificate is unusable"))
+    });
+    Ok((address, trust.transpose()?))
 }
 
 pub(super) fn read_token(path: &Path) -> Result<String, Error> {

@@ -1,4 +1,4 @@
-//! Inspecting and changing a running world, with the admin token.
+//! Inspecting and changing a running world, with the admin token or an admin's login.
 //!
 //! ```no_run
 //! use demesne_client_lib::{Admin, Vec3, admin::{Filter, NewEntity}};
@@ -12,6 +12,7 @@
 //! # }
 //! ```
 
+mod accounts;
 mod answers;
 mod backup;
 mod files;
@@ -25,13 +26,14 @@ use std::path::Path;
 use demesne_protocol::v1::{self, admin_service_client::AdminServiceClient};
 
 pub use self::{
+    accounts::{Account, Role, Sanction},
     answers::{Explanation, Ground, SightStep, StoreStatus, WorldStatus},
     backup::{BackupFormat, BackupProgress},
     queries::{Nearest, Ray, RayHit},
     requests::{Destination, Filter, NewEntity},
 };
 use crate::{
-    Connection, Description, EntityId, Error, Props, Use,
+    Connection, Description, EntityId, Error, Props, Session, Use,
     connection::{AuthorisedChannel, MAX_MESSAGE_BYTES},
 };
 
@@ -53,14 +55,17 @@ impl Admin {
         if matches!(path.try_exists(), Ok(false)) {
             return Err(Error::NoServer { folder: folder.to_owned() });
         }
-        let address = files::read_address(&path)?;
-        let admin = Self::from_token_file(&address, folder.join(files::TOKEN_FILE)).await;
-        admin.map_err(|error| match error {
-            Error::Unreachable { url, cause } => Error::StaleServerFile { path, url, cause },
-            Error::BadAddress { cause, .. } => {
-                Error::BadFile { path, cause: format!("its address is unusable: {cause}") }
+        let (address, trust) = files::read_address(&path)?;
+        let token = files::read_token(&folder.join(files::TOKEN_FILE))?;
+        let connection = Connection::open_with(&address, trust).await;
+        connection.and_then(|connection| Self::with_token(connection, &token)).map_err(|error| {
+            match error {
+                Error::Unreachable { url, cause } => Error::StaleServerFile { path, url, cause },
+                Error::BadAddress { cause, .. } => {
+                    Error::BadFile { path, cause: format!("its address is unusable: {cause}") }
+                }
+                other => other,
             }
-            other => other,
         })
     }
 
@@ -71,10 +76,32 @@ impl Admin {
 
     /// Connects to an address with a token. A wrong one shows at the first call.
     pub async fn connect(address: &str, token: &str) -> Result<Self, Error> {
-        let connection = Connection::open(address).await?;
-        let channel = connection.authorised(token.trim())?;
+        Self::with_token(Connection::open(address).await?, token)
+    }
+
+    /// Uses a token on a connection, such as one from [`Connection::open_trusting`].
+    pub fn with_token(connection: Connection, token: &str) -> Result<Self, Error> {
+        Ok(Self::over(connection.authorised(token.trim())?, connection))
+    }
+
+    /// The same, with the token in a file.
+    pub fn with_token_file(connection: Connection, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::with_token(connection, &files::read_token(path.as_ref())?)
+    }
+
+    /// Logs in to an account, for a day at most. Its [`Role`] decides which calls are refused.
+    pub async fn with_login(
+        connection: Connection,
+        name: &str,
+        password: &str,
+    ) -> Result<Self, Error> {
+        let (channel, _) = Session::log_in(&connection, name, password).await?;
+        Ok(Self::over(channel, connection))
+    }
+
+    fn over(channel: AuthorisedChannel, connection: Connection) -> Self {
         let client = AdminServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Ok(Self { client, connection })
+        Self { client, connection }
     }
 
     /// Its connection, which carries no token by itself.

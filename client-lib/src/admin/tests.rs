@@ -129,3 +129,11 @@ async fn a_backup_replaces_its_file_only_once_it_is_whole() {
     assert_eq!(admin.backup(&file, BackupFormat::Binary, |it| done.push(it.done)).await, Ok(9));
     assert_eq!((fs::read_to_string(&file).unwrap().as_str(), &done[..]), ("backup", &[1, 2][..]));
 }
+
+#[tokio::test]
+async fn accounts_are_gathered_from_every_page() {
+    let server = crate::mock::MockServer::start();
+    let admin = Admin::connect(&server.url, crate::mock::ADMIN_TOKEN).await.unwrap();
+    let names = Vec::from_iter(admin.accounts().await.unwrap().into_iter().map(|it| it.name));
+    assert_eq!(names, ["", "second"]);
+}

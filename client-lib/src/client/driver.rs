@@ -109,8 +109,12 @@ impl Driver {
                 opened => return opened,
             }
         }
-        let ClientOptions { address, name, password, character, .. } = &self.options;
-        let mut session = Connection::open(address).await?.login(name, password).await?;
+        let ClientOptions { address, ca_file, name, password, character, .. } = &self.options;
+        let connection = match ca_file {
+            Some(path) => Connection::open_trusting(address, path).await?,
+            None => Connection::open(address).await?,
+        };
+        let mut session = connection.login(name, password).await?;
         session.take_character(character).await?;
         self.session.insert(session).open_stream(first).await
     }

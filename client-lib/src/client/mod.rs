@@ -3,6 +3,7 @@
 mod driver;
 
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::sync::mpsc as blocking;
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
@@ -38,6 +39,9 @@ pub struct Client {
 pub struct ClientOptions {
     /// As [`Connection::open`](crate::Connection::open) takes it.
     pub address: String,
+    /// As [`Connection::open_trusting`](crate::Connection::open_trusting) takes it. `None` is the
+    /// public authorities.
+    pub ca_file: Option<PathBuf>,
     /// The account's name.
     pub name: String,
     /// Empty for a guest. It is kept, to log in again after the server restarts.
@@ -159,6 +163,7 @@ impl ClientOptions {
     pub fn new(address: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
             address: address.into(),
+            ca_file: None,
             name: name.into(),
             password: String::new(),
             character: String::new(),

@@ -123,6 +123,49 @@ impl AdminService for MockAdmin {
         Ok(Response::new(Default::default()))
     }
 
+    /// Two pages of one account, each named for the page that was asked for.
+    async fn list_accounts(
+        &self,
+        request: Request<v1::ListAccountsRequest>,
+    ) -> Answer<v1::ListAccountsResponse> {
+        let name = request.into_inner().page;
+        let next_page = name.is_empty().then(|| "second".into());
+        let accounts = vec![v1::Account { name, ..Default::default() }];
+        Ok(Response::new(v1::ListAccountsResponse { accounts, next_page }))
+    }
+
+    async fn get_account(&self, _: Request<v1::AccountRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn set_role(&self, _: Request<v1::SetRoleRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn reset_password(&self, _: Request<v1::ResetPasswordRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn kick(&self, _: Request<v1::KickRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn ban(&self, _: Request<v1::SanctionRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn unban(&self, _: Request<v1::AccountRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn mute(&self, _: Request<v1::SanctionRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
+    async fn unmute(&self, _: Request<v1::AccountRequest>) -> Answer<v1::Account> {
+        Ok(Response::new(Default::default()))
+    }
+
     async fn pause(&self, _: Request<v1::PauseRequest>) -> Answer<v1::WorldStatus> {
         Ok(Response::new(v1::WorldStatus { paused: true, digest: Some(0), ..Default::default() }))
     }

@@ -21,6 +21,7 @@ pub(super) struct MockPlay {
 #[tonic::async_trait]
 impl PlayService for MockPlay {
     type PlayStream = ReceiverStream<Result<EncodedFrame, Status>>;
+    type ReceiveFramesStream = Self::PlayStream;
 
     async fn login(&self, request: Request<v1::LoginRequest>) -> Answer<v1::LoginResponse> {
         let request = request.into_inner();
@@ -47,6 +48,27 @@ impl PlayService for MockPlay {
         peer.send(first_frame()).await;
         self.streams.send(peer).map_err(|_| Status::unavailable("the test is over"))?;
         Ok(Response::new(stream.into()))
+    }
+
+    async fn receive_frames(
+        &self,
+        _: Request<v1::ReceiveFramesRequest>,
+    ) -> Answer<Self::PlayStream> {
+        Err(Status::unimplemented("this client streams both ways"))
+    }
+
+    async fn send_intents(
+        &self,
+        _: Request<v1::SendIntentsRequest>,
+    ) -> Answer<v1::SendIntentsResponse> {
+        Err(Status::unimplemented("this client streams both ways"))
+    }
+
+    async fn change_password(
+        &self,
+        request: Request<v1::ChangePasswordRequest>,
+    ) -> Answer<v1::ChangePasswordResponse> {
+        require_token(&request, TOKEN).map(|()| Response::new(v1::ChangePasswordResponse {}))
     }
 
     async fn look(&self, request: Request<v1::LookRequest>) -> Answer<v1::LookResponse> {

@@ -11,11 +11,11 @@ use serde_bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{BackupError, Gathering, counter_named};
-use crate::Account;
 use crate::database::Registered;
+use crate::{Account, Standing};
 
 pub(super) const MAGIC: &[u8] = b"Demesne backup\n\0";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,7 +23,8 @@ enum Item<'a> {
     Row(#[serde(borrow)] &'a Bytes, #[serde(borrow)] &'a Bytes),
     Counter(&'a str, u64),
     Setting(&'a str, &'a str),
-    Account(&'a str, &'a str, Option<&'a str>),
+    /// Format 1 has no standing.
+    Account(&'a str, &'a str, Option<&'a str>, #[serde(default)] Standing),
     End,
 }
 
@@ -46,8 +47,8 @@ impl Writer {
         let item = match item {
             Registered::Counter(counter, value) => Item::Counter(counter.name(), *value),
             Registered::Setting(key, value) => Item::Setting(key, value),
-            Registered::Account(key, Account { name, password_hash }) => {
-                Item::Account(key, name, password_hash.as_deref())
+            Registered::Account(key, Account { name, password_hash, standing }) => {
+                Item::Account(key, name, password_hash.as_deref(), standing.clone())
             }
         };
         self.write(&item, out);
@@ -96,8 +97,8 @@ pub(super) fn read(mut file: impl BufRead, gathering: &mut Gathering) -> Result<
             Item::Setting(key, value) => {
                 gathering.register(Registered::Setting(key.into(), value.into()))
             }
-            Item::Account(key, name, hash) => {
-                let account = Account::new(name, hash.map(str::to_owned));
+            Item::Account(key, name, hash, standing) => {
+                let account = Account { standing, ..Account::new(name, hash.map(str::to_owned)) };
                 gathering.register(Registered::Account(key.into(), account))
             }
             Item::End if file.fill_buf().map_err(BackupError::io)?.is_empty() => return Ok(()),

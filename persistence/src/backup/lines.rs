@@ -7,8 +7,8 @@ use demesne_domains::{check_player_name, limits};
 use serde::{Deserialize, Serialize};
 
 use super::{BackupError, Gathering, counter_named};
-use crate::Account;
 use crate::database::Registered;
+use crate::{Account, Role, Sanction, Standing};
 
 const FORMAT: u32 = 1;
 
@@ -47,6 +47,12 @@ struct AccountLine {
     /// It must be given: null makes a guest, whom anybody can log in as.
     #[serde(deserialize_with = "Option::deserialize")]
     password_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<Role>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ban: Option<Sanction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mute: Option<Sanction>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,9 +74,11 @@ pub(super) fn registered(item: Registered) -> Line {
             Line::new(COUNTER, &CounterLine { name: counter.name().to_owned(), value })
         }
         Registered::Setting(key, value) => Line::new(SETTING, &SettingLine { key, value }),
-        Registered::Account(key, Account { name, password_hash }) => {
+        Registered::Account(key, Account { name, password_hash, standing }) => {
             let key = Some(key).filter(|key| check_player_name(&name).as_ref() != Ok(key));
-            Line::new(ACCOUNT, &AccountLine { name, key, password_hash })
+            let Standing { role, ban, mute } = standing;
+            let role = Some(role).filter(|role| *role != Role::Player);
+            Line::new(ACCOUNT, &AccountLine { name, key, password_hash, role, ban, mute })
         }
     }
 }
@@ -174,14 +182,22 @@ fn read_registered(line: Line) -> Result<Registered, LineError> {
             Ok(Registered::Setting(key, value))
         }
         ACCOUNT => {
-            let AccountLine { name, key, password_hash } = line.read()?;
+            let AccountLine { name, key, password_hash, role, ban, mute } = line.read()?;
             let key = key.map_or_else(|| check_player_name(&name), Ok);
             let key = key.map_err(|error| LineError::new(error).within("name"))?;
             check_text("key", &key, limits::RECORD_KEY_BYTES)?;
             check_text("name", &name, limits::RECORD_KEY_BYTES)?;
             let hash = password_hash.as_deref().unwrap_or_default();
             check_text("password_hash", hash, limits::RECORD_KEY_BYTES)?;
-            Ok(Registered::Account(key, Account { name, password_hash }))
+            for (field, sanction) in [("ban", &ban), ("mute", &mute)] {
+                let reason = sanction.as_ref().map_or("", |it| &it.reason);
+                check_text(field, reason, limits::RECORD_KEY_BYTES)?;
+            }
+            let standing = Standing { role: role.unwrap_or_default(), ban, mute };
+            if password_hash.is_none() && standing.role != Role::Player {
+                return Err(LineError::new("a guest can only be a player").within("role"));
+            }
+            Ok(Registered::Account(key, Account { name, password_hash, standing }))
         }
         HEADER => Err(LineError::new("it is a second header; a file holds one world")),
         unknown => {

@@ -100,17 +100,17 @@ impl Database {
     }
 
     /// Reads at most one row, without waiting for a commit.
-    async fn read(&self, sql: &'static str, params: &[Param<'_>]) -> Result<Option<Row>, Error> {
+    async fn read(&self, sql: &'static str, params: &[Param<'_>]) -> Result<Vec<Row>, Error> {
         let mut reader = self.reader.lock().await;
         let slot = reader.as_mut().ok_or(Error::Closed)?;
         // The connection may have died since it was last used, so a failure on it says nothing.
         if let Some(connection) = slot
-            && let Ok(row) = connection.optional(sql, params).await
+            && let Ok(rows) = connection.all(sql, params).await
         {
-            return Ok(row);
+            return Ok(rows);
         }
         *slot = None;
-        slot.insert(self.source.reader().await?).optional(sql, params).await
+        slot.insert(self.source.reader().await?).all(sql, params).await
     }
 
     /// Runs SQL on the writing connection, to inject damage and faults.

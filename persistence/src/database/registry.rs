@@ -1,12 +1,12 @@
 //! The tables that belong to no zone: counters, settings and accounts.
 
-use super::{Connection, Database, Durability, Param, Row, Transaction};
+use super::{Connection, Database, Durability, Param, Row, Transaction, schema};
 use crate::format::fields_checksum;
-use crate::{Account, Error};
+use crate::{Account, Error, Standing};
 
 const SELECT_SETTING: &str = "SELECT key, value, checksum FROM settings WHERE key = $1";
 const SELECT_ACCOUNT: &str =
-    "SELECT key, name, password_hash, checksum FROM accounts WHERE key = $1";
+    "SELECT key, name, password_hash, checksum, standing FROM accounts WHERE key = $1";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Counter {
@@ -66,8 +66,8 @@ impl Database {
     }
 
     pub(crate) async fn setting(&self, key: &str) -> Result<Option<String>, Error> {
-        let row = self.read(SELECT_SETTING, &[Param::Text(key)]).await?;
-        row.map(|row| Ok(setting_from(&row)?.1)).transpose()
+        let rows = self.read(SELECT_SETTING, &[Param::Text(key)]).await?;
+        rows.first().map(|row| Ok(setting_from(row)?.1)).transpose()
     }
 
     pub(crate) async fn set_setting(&self, key: &str, value: &str) -> Result<(), Error> {
@@ -78,8 +78,8 @@ impl Database {
     }
 
     pub(crate) async fn account(&self, key: &str) -> Result<Option<Account>, Error> {
-        let row = self.read(SELECT_ACCOUNT, &[Param::Text(key)]).await?;
-        row.map(|row| Ok(account_from(&row)?.1)).transpose()
+        let rows = self.read(SELECT_ACCOUNT, &[Param::Text(key)]).await?;
+        rows.first().map(|row| Ok(account_from(row)?.1)).transpose()
     }
 
     pub(crate) async fn create_account(
@@ -98,6 +98,35 @@ impl Database {
         transaction.advance(Counter::Accounts, 1).await?;
         transaction.commit().await?;
         Ok((account, true))
+    }
+
+    pub(crate) async fn update_account(
+        &self,
+        key: &str,
+        change: impl FnOnce(&mut Account),
+    ) -> Result<Option<Account>, Error> {
+        let mut writer = self.writer().await?;
+        let mut transaction = writer.begin(Durability::Synced).await?;
+        let stored = transaction.connection.optional(SELECT_ACCOUNT, &[Param::Text(key)]).await?;
+        let Some(row) = stored else { return transaction.roll_back().await.map(|()| None) };
+        let (_, mut account) = account_from(&row)?;
+        change(&mut account);
+        let update = "UPDATE accounts SET name = $2, password_hash = $3, checksum = $4, \
+                      standing = $5 WHERE key = $1";
+        transaction.write_account(update, key, &account).await?;
+        transaction.commit().await?;
+        Ok(Some(account))
+    }
+
+    pub(crate) async fn accounts(
+        &self,
+        after: &str,
+        limit: u32,
+    ) -> Result<Vec<(String, Account)>, Error> {
+        let select = "SELECT key, name, password_hash, checksum, standing FROM accounts \
+                      WHERE key > $1 ORDER BY key LIMIT $2";
+        let rows = self.read(select, &[Param::Text(after), Param::Int(limit.into())]).await?;
+        rows.iter().map(account_from).collect()
     }
 }
 
@@ -131,15 +160,27 @@ impl Transaction<'_> {
         key: &str,
         account: &Account,
     ) -> Result<(), Error> {
-        let insert =
-            "INSERT INTO accounts (key, name, password_hash, checksum) VALUES ($1, $2, $3, $4)";
+        let insert = "INSERT INTO accounts (key, name, password_hash, checksum, standing) \
+                      VALUES ($1, $2, $3, $4, $5)";
+        self.write_account(insert, key, account).await
+    }
+
+    async fn write_account(
+        &mut self,
+        sql: &'static str,
+        key: &str,
+        account: &Account,
+    ) -> Result<(), Error> {
+        let standing = (account.standing != Standing::default())
+            .then(|| serde_json::to_string(&account.standing).expect("text and numbers encode"));
         let params = [
             Param::Text(key),
             Param::Text(&account.name),
             Param::OptionalText(account.password_hash.as_deref()),
-            Param::Int(account_checksum(key, account)),
+            Param::Int(account_checksum(key, account, standing.as_deref())),
+            Param::OptionalText(standing.as_deref()),
         ];
-        self.connection.execute(insert, &params).await.map(drop)
+        self.connection.execute(sql, &params).await.map(drop)
     }
 }
 
@@ -151,16 +192,20 @@ pub(super) async fn for_each(
     for counter in Counter::BACKED_UP {
         visit(Registered::Counter(counter, counter.read(connection).await?)).await?;
     }
+    let select_accounts = match schema::version(connection).await? {
+        1 => {
+            "SELECT key, name, password_hash, checksum, CAST(NULL AS TEXT) FROM accounts ORDER BY key"
+        }
+        _ => "SELECT key, name, password_hash, checksum, standing FROM accounts ORDER BY key",
+    };
     type Read = fn(&Row) -> Result<Registered, Error>;
     let tables: [(_, _, Read); 2] = [
         (Counter::Settings, "SELECT key, value, checksum FROM settings ORDER BY key", |row| {
             setting_from(row).map(|(key, value)| Registered::Setting(key, value))
         }),
-        (
-            Counter::Accounts,
-            "SELECT key, name, password_hash, checksum FROM accounts ORDER BY key",
-            |row| account_from(row).map(|(key, account)| Registered::Account(key, account)),
-        ),
+        (Counter::Accounts, select_accounts, |row| {
+            account_from(row).map(|(key, account)| Registered::Account(key, account))
+        }),
     ];
     for (counter, select, read) in tables {
         let expected = counter.read(connection).await?;
@@ -185,8 +230,13 @@ fn setting_from(row: &Row) -> Result<(String, String), Error> {
 
 fn account_from(row: &Row) -> Result<(String, Account), Error> {
     let key: String = row.get(0)?;
-    let account = Account { name: row.get(1)?, password_hash: row.get(2)? };
-    verify("account", &key, row.int(3)?, account_checksum(&key, &account))?;
+    let mut account = Account::new(row.get::<String>(1)?, row.get(2)?);
+    let standing: Option<&str> = row.get(4)?;
+    verify("account", &key, row.int(3)?, account_checksum(&key, &account, standing))?;
+    if let Some(json) = standing {
+        account.standing = serde_json::from_str(json)
+            .map_err(|error| Error::Damaged(format!("the account {key:?}: {error}")))?;
+    }
     Ok((key, account))
 }
 
@@ -194,8 +244,12 @@ fn setting_checksum(key: &str, value: &str) -> i64 {
     fields_checksum(&("setting", key, value))
 }
 
-fn account_checksum(key: &str, account: &Account) -> i64 {
-    fields_checksum(&("account", key, &account.name, &account.password_hash))
+fn account_checksum(key: &str, account: &Account, standing: Option<&str>) -> i64 {
+    let Account { name, password_hash, .. } = account;
+    match standing {
+        None => fields_checksum(&("account", key, name, password_hash)),
+        Some(standing) => fields_checksum(&("account", key, name, password_hash, standing)),
+    }
 }
 
 fn verify(kind: &str, key: &str, stored: i64, computed: i64) -> Result<(), Error> {

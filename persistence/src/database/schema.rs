@@ -8,18 +8,29 @@ use crate::Error;
 
 /// In order, each with its SQL for SQLite and for PostgreSQL. A version is a place here, from 1.
 ///
-/// A backup reads without migrating, and takes a schema that is not current for an empty one: a
-/// second migration must teach `Snapshot::check_schema` the difference.
-const MIGRATIONS: &[(&str, &str, &str)] = &[(
-    "first format",
-    include_str!("../../migrations/sqlite/0001_first_format.sql"),
-    include_str!("../../migrations/postgres/0001_first_format.sql"),
-)];
+/// A backup reads without migrating, so what it reads must allow for every version.
+const MIGRATIONS: &[(&str, &str, &str)] = &[
+    (
+        "first format",
+        include_str!("../../migrations/sqlite/0001_first_format.sql"),
+        include_str!("../../migrations/postgres/0001_first_format.sql"),
+    ),
+    (
+        "account standing",
+        include_str!("../../migrations/sqlite/0002_account_standing.sql"),
+        include_str!("../../migrations/postgres/0002_account_standing.sql"),
+    ),
+];
 
 const TABLES: [&str; 6] = ["accounts", "counters", "journal", "save", "settings", "zones"];
 
 /// Whether it has had every migration. Unlike sqlx's own check, this writes nothing.
 pub(super) async fn is_current(connection: &mut Connection) -> Result<bool, Error> {
+    Ok(version(connection).await? == MIGRATIONS.len())
+}
+
+/// How many migrations it has had: 0 if it is empty.
+pub(super) async fn version(connection: &mut Connection) -> Result<usize, Error> {
     let select = if connection.is_postgres() {
         "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()"
     } else {
@@ -50,7 +61,7 @@ pub(super) async fn is_current(connection: &mut Connection) -> Result<bool, Erro
         Some(table) if !applied.is_empty() => {
             Err(Error::Damaged(format!("its table {table} is missing")))
         }
-        _ => Ok(applied.len() == known.len()),
+        _ => Ok(applied.len()),
     }
 }
 

@@ -40,7 +40,7 @@ impl Snapshot {
 
     /// For a database that no store has opened first.
     pub(crate) async fn check_schema(&mut self) -> Result<(), Error> {
-        if schema::is_current(&mut self.0).await? { Ok(()) } else { Err(Error::NoWorld) }
+        if schema::version(&mut self.0).await? > 0 { Ok(()) } else { Err(Error::NoWorld) }
     }
 
     pub(crate) async fn for_each_registered(

@@ -2,7 +2,7 @@ use demesne_domains::{Input, NewEntity, Op, Vec3};
 
 use super::place::{allow_inserts, refuse_inserts};
 use super::{Engine, Place, Scene, on_both};
-use crate::{Account, Backup, Error, Export, Format};
+use crate::{Account, Backup, Error, Export, Format, Role, Sanction};
 
 on_both!(
     a_backup_in_either_form_restores_the_whole_store,
@@ -38,6 +38,12 @@ async fn lived_in(engine: Engine) -> Scene {
         scene.append(set).await;
     }
     scene.store.create_account("åsa", Account::new("Åsa", Some("hash".into()))).await.unwrap();
+    let sanctioned = scene.store.update_account("åsa", |it| {
+        it.standing.role = Role::ReadOnly;
+        it.standing.ban = Some(Sanction { reason: "spam".into(), until: Some(2_000_000_000) });
+        it.standing.mute = Some(Sanction { reason: String::new(), until: None });
+    });
+    sanctioned.await.unwrap().unwrap();
     scene.store.create_account("odd key", Account::new("Bo", None)).await.unwrap();
     scene.store.set_setting("world", "blank").await.unwrap();
     scene.store.next_epoch().await.unwrap();
@@ -151,7 +157,7 @@ async fn a_backup_that_is_cut_anywhere_or_has_any_byte_changed_is_refused() {
     }
     bytes.push(0);
     assert!(Backup::read(&*bytes).unwrap_err().to_string().contains("more follows its end"));
-    bytes[16] = 2;
+    bytes[16] = 99;
     assert!(Backup::read(&*bytes).unwrap_err().to_string().contains("run a newer release"));
 }
 
@@ -187,6 +193,8 @@ fn a_mistake_in_the_lines_is_named_by_its_line_and_field() {
         (r#"{"kind": "account", "name": "Bo"}"#, "line 5: field password_hash: it is missing"),
         (r#"{"kind": "account", "name": "<", "password_hash": null}"#, "line 5: field name: "),
         (r#"{"kind": "account", "name": "ADA", "password_hash": "x"}"#, r#""ada" comes twice"#),
+        (r#"{"kind":"account","name":"Bo","password_hash":"x","role":"king"}"#, "field role: "),
+        (r#"{"kind":"account","name":"Bo","password_hash":null,"role":"admin"}"#, "a guest can"),
         (r#"{"kind": "setting", "key": "a", "value": "\u0000"}"#, "line 5: field value: it has a"),
         (r#"{"kind": "counter", "name": "ids", "value": -1}"#, "line 5: field value: expected"),
         (r#"{"kind": "counter", "name": "accounts", "value": 1}"#, "line 5: field name: "),

@@ -116,6 +116,7 @@ async fn a_changed_or_missing_account_setting_or_counter_is_damage(engine: Engin
     for (sql, words) in [
         ("UPDATE accounts SET password_hash = NULL", r#"the account "ada" fails its checksum"#),
         ("UPDATE accounts SET key = 'eve'", r#"the account "eve" fails its checksum"#),
+        (r#"UPDATE accounts SET standing = '{"role":"admin"}'"#, r#""ada" fails its checksum"#),
         ("DELETE FROM accounts", "it has 0 of its 1 accounts"),
         ("UPDATE settings SET value = 'demo'", r#"the setting "world" fails its checksum"#),
         ("DELETE FROM settings", "it has 0 of its 1 settings"),
@@ -144,7 +145,7 @@ async fn a_store_that_has_lost_its_world_is_not_taken_for_a_new_one(engine: Engi
 
 async fn tables_that_no_release_made_are_left_alone(engine: Engine) {
     check(engine, "DROP TABLE _sqlx_migrations", "no release made its tables").await;
-    let another = "UPDATE _sqlx_migrations SET version = 20240101";
+    let another = "UPDATE _sqlx_migrations SET version = version + 20240101";
     check(engine, another, "no release made its tables").await;
 }
 
@@ -200,7 +201,7 @@ async fn damage_is_never_folded_into_the_save(engine: Engine) {
 async fn a_newer_schema_journal_entry_or_save_is_refused(engine: Engine) {
     let sql =
         "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
-               SELECT 99, 'later', TRUE, checksum, 0 FROM _sqlx_migrations";
+               SELECT 99, 'later', TRUE, checksum, 0 FROM _sqlx_migrations LIMIT 1";
     check(engine, sql, "newer release wrote this store (it has schema 99").await;
 
     // The second is format 1, with a clock of save format 99.

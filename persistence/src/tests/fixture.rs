@@ -10,47 +10,68 @@ use tempfile::TempDir;
 
 use super::backups::bytes_of;
 use super::{BURN_TICKS, DATABASE_FILE, Engine, Place, Scene, on_both, rules};
-use crate::{Account, Backup, Export, Format, Store};
+use crate::{Account, Backup, DatabaseUrl, Export, Format, Role, Sanction, Store};
 
-on_both!(backups_in_format_1_restore, a_store_in_the_current_format_opens_as_the_fixtures_do);
+on_both!(backups_in_each_format_restore, a_store_in_the_current_format_opens_as_the_fixtures_do);
 
-const FORMAT_1: &[u8] = include_bytes!("../../fixtures/format-1.db");
-const FORMAT_1_BACKUPS: [&[u8]; 2] = [
-    include_bytes!("../../fixtures/format-1.backup"),
-    include_bytes!("../../fixtures/format-1.jsonl"),
-];
-/// What `pg_dump --inserts` made of the same store.
-const FORMAT_1_SQL: &str = include_str!("../../fixtures/format-1.sql");
-
+const CURRENT: u32 = 2;
 const WALK_TICKS: u64 = 5;
 
-#[tokio::test]
-async fn a_store_in_format_1_opens() {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join(DATABASE_FILE), FORMAT_1).unwrap();
-    check_store(Store::open(folder.path()).await.unwrap()).await;
+fn fixture(format: u32, extension: &str) -> Vec<u8> {
+    fs::read(format!("{}/fixtures/format-{format}.{extension}", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
 }
 
 #[tokio::test]
-#[ignore = "needs the PostgreSQL server in DEMESNE_TEST_POSTGRES"]
-async fn a_postgres_store_in_format_1_opens() {
-    let place = Place::new(Engine::Postgres);
-    place.postgres.as_ref().unwrap().run(FORMAT_1_SQL);
-    check_store(place.open().await.unwrap()).await;
-}
-
-async fn backups_in_format_1_restore(engine: Engine) {
-    for bytes in FORMAT_1_BACKUPS {
-        let place = Place::new(engine);
-        let store = place.open().await.unwrap();
-        store.restore(Backup::read(bytes).unwrap(), drop).await.unwrap();
-        check_store(store).await;
+async fn a_store_in_each_format_opens() {
+    for format in 1..=CURRENT {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join(DATABASE_FILE), fixture(format, "db")).unwrap();
+        check_backup_without_migrating(&DatabaseUrl::in_folder(folder.path())).await;
+        check_store(Store::open(folder.path()).await.unwrap(), format).await;
     }
 }
 
-async fn check_store(store: Store) {
-    let ada = Account::new("Ada", Some("a hash".to_owned()));
-    assert_eq!(store.account("ada").await.unwrap(), Some(ada));
+/// From what `pg_dump --inserts` made of the same store.
+#[tokio::test]
+#[ignore = "needs the PostgreSQL server in DEMESNE_TEST_POSTGRES"]
+async fn a_postgres_store_in_each_format_opens() {
+    for format in 1..=CURRENT {
+        let place = Place::new(Engine::Postgres);
+        place.postgres.as_ref().unwrap().run(&String::from_utf8(fixture(format, "sql")).unwrap());
+        check_backup_without_migrating(&place.url()).await;
+        check_store(place.open().await.unwrap(), format).await;
+    }
+}
+
+async fn backups_in_each_format_restore(engine: Engine) {
+    for (format, extension) in (1..=CURRENT).flat_map(|it| [(it, "backup"), (it, "jsonl")]) {
+        let place = Place::new(engine);
+        let store = place.open().await.unwrap();
+        store.restore(Backup::read(&fixture(format, extension)[..]).unwrap(), drop).await.unwrap();
+        check_store(store, format).await;
+    }
+}
+
+/// Accounts have a standing from format 2 on.
+fn ada(format: u32) -> Account {
+    let mut ada = Account::new("Ada", Some("a hash".to_owned()));
+    if format >= 2 {
+        ada.standing.role = Role::ReadOnly;
+        ada.standing.ban = Some(Sanction { reason: "a reason".into(), until: Some(12) });
+        ada.standing.mute = Some(Sanction { reason: String::new(), until: None });
+    }
+    ada
+}
+
+async fn check_backup_without_migrating(database: &DatabaseUrl) {
+    let (bytes, _) = bytes_of(Export::of(database, Format::JsonLines).unwrap()).await.unwrap();
+    let ada = r#"{"kind":"account","name":"Ada","password_hash":"a hash""#;
+    assert!(String::from_utf8(bytes).unwrap().contains(ada));
+}
+
+async fn check_store(store: Store, format: u32) {
+    assert_eq!(store.account("ada").await.unwrap(), Some(ada(format)));
     assert_eq!(store.account("bo").await.unwrap(), Some(Account::new("Bo", None)));
     assert_eq!(store.setting("world").await.unwrap().as_deref(), Some("fixture"));
     assert_eq!(store.next_epoch().await.unwrap(), 2);
@@ -98,7 +119,7 @@ async fn a_store_in_the_current_format_opens_as_the_fixtures_do(engine: Engine) 
     scene.append(deletion).await;
 
     let Scene { store, place, .. } = scene;
-    store.create_account("ada", Account::new("Ada", Some("a hash".to_owned()))).await.unwrap();
+    store.create_account("ada", ada(CURRENT)).await.unwrap();
     store.create_account("bo", Account::new("Bo", None)).await.unwrap();
     store.set_setting("world", "fixture").await.unwrap();
     store.next_epoch().await.unwrap();
@@ -106,7 +127,7 @@ async fn a_store_in_the_current_format_opens_as_the_fixtures_do(engine: Engine) 
     if let Some(stem) = std::env::var_os("DEMESNE_FIXTURE") {
         write_fixtures(&place, Path::new(&stem)).await;
     }
-    check_store(place.open().await.unwrap()).await;
+    check_store(place.open().await.unwrap(), CURRENT).await;
 }
 
 async fn write_fixtures(place: &Place, stem: &Path) {

@@ -4,7 +4,7 @@ use tempfile::TempDir;
 use tokio::task::JoinSet;
 
 use super::{Engine, Place, on_both};
-use crate::{Account, Error, Limits, Store};
+use crate::{Account, Error, Limits, Role, Store};
 
 on_both!(
     a_second_open_is_refused_until_the_first_closes,
@@ -12,6 +12,7 @@ on_both!(
     blocks_of_ids_never_overlap,
     a_setting_keeps_its_last_value,
     racing_first_logins_get_one_account,
+    a_changed_account_is_kept_and_accounts_are_listed_in_pages,
     a_cancelled_write_leaves_the_store_usable,
     every_call_can_be_spawned,
 );
@@ -114,6 +115,24 @@ async fn racing_first_logins_get_one_account(engine: Engine) {
     assert_eq!(results.iter().filter(|(_, created)| *created).count(), 1);
     assert!(results.iter().all(|(account, _)| *account == stored));
     assert!(!format!("{stored:?}").contains("hash"));
+}
+
+async fn a_changed_account_is_kept_and_accounts_are_listed_in_pages(engine: Engine) {
+    let (store, place) = new_store(engine).await;
+    for name in ["cy", "ada", "bo"] {
+        store.create_account(name, Account::new(name, None)).await.unwrap();
+    }
+    let promote = |account: &mut Account| account.standing.role = Role::Admin;
+    assert_eq!(store.update_account("di", promote).await.unwrap(), None);
+    store.update_account("bo", promote).await.unwrap();
+
+    let store = restart(store, &place).await;
+    let page = async |after| {
+        let accounts = store.accounts(after, 2).await.unwrap();
+        Vec::from_iter(accounts.into_iter().map(|(key, account)| (key, account.standing.role)))
+    };
+    assert_eq!(page("").await, [("ada".into(), Role::Player), ("bo".into(), Role::Admin)]);
+    assert_eq!(page("bo").await, [("cy".into(), Role::Player)]);
 }
 
 /// A caller that is cancelled, such as a login whose client hangs up, drops its future anywhere.

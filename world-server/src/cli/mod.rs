@@ -2,6 +2,7 @@
 
 mod author;
 mod export;
+mod exposure;
 mod import;
 mod outcome;
 mod replay;

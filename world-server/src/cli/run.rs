@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use demesne_domains::RulesBuilder;
 use tracing_subscriber::EnvFilter;
 
+use super::exposure::ExposureArgs;
 use super::store::StoreArgs;
 use crate::folder::Source;
 use crate::{Error, Options, Server, limits};
@@ -20,6 +21,7 @@ Examples:
   world-server run --world my-world --data my-data --listen 127.0.0.1:0 --json
   world-server run --database postgres://demesne@localhost/island
   world-server run --data new-data --restore monday.backup
+  world-server run --listen 0.0.0.0:6767 --tls-cert fullchain.pem --tls-key privkey.pem
 
 RUST_LOG sets how much is logged, as in RUST_LOG=demesne_server=trace for every event.";
 
@@ -56,6 +58,8 @@ pub(super) struct RunArgs {
     /// Once it accepts calls, print its address as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    exposure: ExposureArgs,
 }
 
 pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
@@ -86,8 +90,18 @@ pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
 }
 
 async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
-    let RunArgs { world, store, restore, listen, paused, record, threads, client_budget, json } =
-        args;
+    let RunArgs {
+        world,
+        store,
+        restore,
+        listen,
+        paused,
+        record,
+        threads,
+        client_budget,
+        json,
+        exposure,
+    } = args;
     let client_budget = client_budget * 1024;
     let (database, data) = (store.database()?, store.data);
     let saved_in = database.as_ref().map_or(data.display().to_string(), ToString::to_string);
@@ -103,6 +117,7 @@ async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
         record,
         threads,
         client_budget,
+        exposure: exposure.into(),
     };
     let server = tokio::select! {
         server = Server::start(options, kits) => server?,
@@ -134,7 +149,10 @@ fn greeting(server: &Server, data: &Path, saved_in: &str, paused: bool) -> Strin
     let mut next =
         vec![format!("{admin} status"), format!("{admin} find --near 0,0,0 --within 50")];
     next.extend(paused.then(|| format!("{admin} resume")));
-    next.extend(from_cargo.then(|| format!("{cargo} --example first_client -- {address}")));
+    let in_clear = address.starts_with("http:");
+    next.extend(
+        (from_cargo && in_clear).then(|| format!("{cargo} --example first_client -- {address}")),
+    );
     format!(
         "Serving {name:?} at {address}, saved in {saved_in}. Ctrl-C stops it.\n\nIn another terminal, try:\n  {}\n",
         next.join("\n  ")

@@ -1,4 +1,6 @@
-//! The admin service. The token has been checked before any of this runs.
+//! The admin service. The caller's role has been checked before any of this runs.
+
+use std::sync::Arc;
 
 use demesne_domains::{
     Clearance, Code, Destination, Entity, EntityId, Error, Input, NewEntity, Op, SightStep,
@@ -8,7 +10,9 @@ use demesne_persistence::{Journal, Store};
 use demesne_protocol::v1::{self, admin_service_server::AdminService};
 use tonic::{Request, Response, Status};
 
+use super::accounts::Accounts;
 use super::backups::{Backups, Pieces};
+use super::moderation::Moderation;
 use super::queries;
 use crate::zone::{Control, ZoneHandle};
 use crate::{limits, wire};
@@ -19,11 +23,22 @@ pub(super) struct Admin {
     zone: ZoneHandle,
     journal: Journal,
     backups: Backups,
+    moderation: Moderation,
 }
 
 impl Admin {
-    pub(super) fn new(zone: ZoneHandle, store: Store, journal: Journal) -> Self {
-        Self { zone, backups: Backups::new(store, journal.clone()), journal }
+    pub(super) fn new(
+        zone: ZoneHandle,
+        store: Store,
+        journal: Journal,
+        accounts: Arc<Accounts>,
+    ) -> Self {
+        Self {
+            zone,
+            backups: Backups::new(store, journal.clone()),
+            journal,
+            moderation: Moderation(accounts),
+        }
     }
 
     /// Returns the entity as the op left it.
@@ -227,6 +242,48 @@ impl AdminService for Admin {
 
     async fn backup(&self, request: Request<v1::BackupRequest>) -> Answer<Pieces> {
         self.backups.start(request.get_ref().readable).await.map(Response::new)
+    }
+
+    async fn list_accounts(
+        &self,
+        request: Request<v1::ListAccountsRequest>,
+    ) -> Answer<v1::ListAccountsResponse> {
+        self.moderation.list(&request.get_ref().page).await.map(Response::new)
+    }
+
+    async fn get_account(&self, request: Request<v1::AccountRequest>) -> Answer<v1::Account> {
+        self.moderation.get(&request.get_ref().name).await.map(Response::new)
+    }
+
+    async fn set_role(&self, request: Request<v1::SetRoleRequest>) -> Answer<v1::Account> {
+        self.moderation.set_role(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn reset_password(
+        &self,
+        request: Request<v1::ResetPasswordRequest>,
+    ) -> Answer<v1::Account> {
+        self.moderation.reset_password(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn kick(&self, request: Request<v1::KickRequest>) -> Answer<v1::Account> {
+        self.moderation.kick(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn ban(&self, request: Request<v1::SanctionRequest>) -> Answer<v1::Account> {
+        self.moderation.ban(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn unban(&self, request: Request<v1::AccountRequest>) -> Answer<v1::Account> {
+        self.moderation.unban(&request.get_ref().name).await.map(Response::new)
+    }
+
+    async fn mute(&self, request: Request<v1::SanctionRequest>) -> Answer<v1::Account> {
+        self.moderation.mute(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn unmute(&self, request: Request<v1::AccountRequest>) -> Answer<v1::Account> {
+        self.moderation.unmute(&request.get_ref().name).await.map(Response::new)
     }
 }
 

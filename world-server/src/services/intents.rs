@@ -2,13 +2,20 @@
 
 use std::sync::Arc;
 
-use demesne_domains::EntityId;
+use demesne_domains::{EntityId, Verb};
 use demesne_protocol::v1;
-use tonic::{Status, Streaming};
+use tokio_stream::{Stream, StreamExt};
+use tonic::Status;
 
+use super::moderation;
 use super::sessions::Session;
 use crate::wire;
 use crate::zone::{ClientRequest, Intents, Link, ZoneHandle};
+
+/// The intents of a `Play` call, or of many calls to `SendIntents`.
+pub(super) trait Messages: Stream<Item = Result<v1::Intent, Status>> + Unpin {}
+
+impl<S: Stream<Item = Result<v1::Intent, Status>> + Unpin> Messages for S {}
 
 pub(super) struct IntentReader {
     zone: ZoneHandle,
@@ -26,18 +33,24 @@ impl IntentReader {
         Self { zone, session, intents: Intents::new(character, link) }
     }
 
-    pub(super) async fn run(mut self, messages: Streaming<v1::Intent>) {
+    pub(super) async fn run(mut self, messages: impl Messages) {
         self.tell(ClientRequest::Join).await;
-        let link = self.intents.link.clone();
+        let (link, session) = (self.intents.link.clone(), self.session.clone());
         let end = tokio::select! {
+            biased;
+            why = session.ended() => Err(why),
             end = self.read(messages) => end,
             () = link.ended() => Err(Status::cancelled("the client has gone")),
         };
         self.tell(ClientRequest::Close(end)).await;
     }
 
-    async fn read(&mut self, mut messages: Streaming<v1::Intent>) -> Result<(), Status> {
-        while let Some(intent) = messages.message().await? {
+    async fn read(&mut self, mut messages: impl Messages) -> Result<(), Status> {
+        while let Some(intent) = messages.try_next().await? {
+            self.session.charge_intents(match &intent.kind {
+                Some(v1::intent::Kind::Steers(batch)) => batch.steers.len(),
+                _ => 1,
+            })?;
             if let Some(request) = self.intents.read(intent)? {
                 self.pass_on(request).await?;
             }
@@ -48,15 +61,24 @@ impl IntentReader {
     }
 
     async fn pass_on(&self, request: ClientRequest) -> Result<(), Status> {
-        match (self.session.charge(), &request) {
+        match (self.session.charge().and_then(|()| self.check_mute(&request)), &request) {
             (Ok(()), _) => {}
-            (Err(too_fast), &ClientRequest::Act { number, .. }) => {
-                return self.intents.link.send_replies(vec![wire::reply(number, Err(too_fast))]);
+            (Err(refusal), &ClientRequest::Act { number, .. }) => {
+                return self.intents.link.send_replies(vec![wire::reply(number, Err(refusal))]);
             }
-            (Err(too_fast), _) => return Err(too_fast),
+            (Err(refusal), _) => return Err(refusal),
         }
         self.tell(request).await;
         Ok(())
+    }
+
+    fn check_mute(&self, request: &ClientRequest) -> Result<(), Status> {
+        match request {
+            ClientRequest::Act { op, .. } if matches!(op.verb, Verb::Talk(_)) => {
+                moderation::refusal("muted", &self.session.standing().mute).map_or(Ok(()), Err)
+            }
+            _ => Ok(()),
+        }
     }
 
     async fn tell(&self, request: ClientRequest) {

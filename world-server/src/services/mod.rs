@@ -3,20 +3,25 @@
 mod accounts;
 mod admin;
 mod backups;
+mod gate;
 mod intents;
+mod moderation;
+mod passwords;
 mod play;
 mod queries;
 mod sessions;
+mod throttle;
+
+use std::sync::Arc;
 
 use demesne_persistence::{Journal, Store};
 use demesne_protocol::FILE_DESCRIPTOR_SET;
 use demesne_protocol::v1::admin_service_server::{self, AdminServiceServer};
 use demesne_protocol::v1::play_service_server::{self, PlayServiceServer};
-use subtle::ConstantTimeEq;
+use tonic::Status;
 use tonic::metadata::MetadataMap;
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
-use tonic::{Request, Status};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
@@ -34,14 +39,13 @@ pub(crate) async fn routes(
     admin_token: &str,
     allow_guests: bool,
 ) -> (Routes, HealthReporter) {
-    let accounts = accounts::Accounts::new(store.clone(), allow_guests);
-    let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts))
+    let accounts = Arc::new(accounts::Accounts::new(store.clone(), allow_guests));
+    let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts.clone()))
         .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
-    let admin = admin::Admin::new(zone.clone(), store.clone(), journal.clone());
+    let admin = admin::Admin::new(zone.clone(), store.clone(), journal.clone(), accounts.clone());
     let admin =
         AdminServiceServer::new(admin).max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
-    let admin_token = admin_token.to_owned();
-    let admin = InterceptedService::new(admin, move |request| check_admin(request, &admin_token));
+    let admin = InterceptedService::new(admin, gate::Gate::new(admin_token, accounts));
 
     let (reporter, health) = tonic_health::server::health_reporter();
     report(&reporter, ServingStatus::Serving).await;
@@ -67,15 +71,6 @@ async fn report(reporter: &HealthReporter, status: ServingStatus) {
     for name in HEALTH_NAMES {
         reporter.set_service_status(name, status).await;
     }
-}
-
-fn check_admin(request: Request<()>, admin_token: &str) -> Result<Request<()>, Status> {
-    if bearer(request.metadata())?.as_bytes().ct_eq(admin_token.as_bytes()).into() {
-        return Ok(request);
-    }
-    Err(Status::unauthenticated(
-        "the admin token is wrong; it is in admin.token, in the server's data folder",
-    ))
 }
 
 fn bearer(metadata: &MetadataMap) -> Result<&str, Status> {

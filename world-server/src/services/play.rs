@@ -1,24 +1,43 @@
 //! The play service.
 
+use std::sync::Arc;
+
 use demesne_domains::{Clearance, EntityId, Input, Op};
 use demesne_protocol::v1::{self, play_service_server::PlayService};
+use tokio::sync::mpsc;
+use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::accounts::Accounts;
-use super::intents::IntentReader;
-use super::sessions::Sessions;
-use crate::wire;
+use super::intents::{IntentReader, Messages};
+use super::sessions::Session;
+use crate::listener::Peer;
 use crate::zone::{Frames, Link, ZoneHandle};
+use crate::{limits, wire};
 
 pub(super) struct Play {
     zone: ZoneHandle,
-    accounts: Accounts,
-    sessions: Sessions,
+    accounts: Arc<Accounts>,
 }
 
 impl Play {
-    pub(super) fn new(zone: ZoneHandle, accounts: Accounts) -> Self {
-        Self { zone, accounts, sessions: Sessions::default() }
+    pub(super) fn new(zone: ZoneHandle, accounts: Arc<Accounts>) -> Self {
+        Self { zone, accounts }
+    }
+
+    fn admit<T>(&self, request: &Request<T>) -> Result<Arc<Session>, Status> {
+        self.accounts.sessions.admit(request)
+    }
+
+    fn open_stream(
+        &self,
+        session: Arc<Session>,
+        messages: impl Messages + Send + 'static,
+    ) -> Result<Response<Frames>, Status> {
+        let (link, frames) = Link::new();
+        let reader = IntentReader::new(self.zone.clone(), session.character()?, session, link);
+        tokio::spawn(reader.run(messages));
+        Ok(Response::new(frames))
     }
 
     async fn characters(&self, account: &str) -> Result<Vec<v1::Character>, Status> {
@@ -37,23 +56,37 @@ impl PlayService for Play {
         &self,
         request: Request<v1::LoginRequest>,
     ) -> Result<Response<v1::LoginResponse>, Status> {
+        let peer = Peer::of(&request)?.clone();
         let v1::LoginRequest { protocol_version, name, password } = request.into_inner();
         if protocol_version != demesne_protocol::VERSION {
             return Err(Status::failed_precondition(format!(
-                "the client speaks protocol version {protocol_version}, and this server speaks {}",
+                "the client speaks protocol version {protocol_version}, and this server speaks {}; \
+                 use a client and a server of the same release",
                 demesne_protocol::VERSION
             )));
         }
-        let account = self.accounts.log_in(&name, password).await?;
-        let characters = self.characters(&account).await?;
-        Ok(Response::new(v1::LoginResponse { token: self.sessions.open(account)?, characters }))
+        let session = self.accounts.log_in(&name, password, peer.address).await?;
+        peer.recognise();
+        let characters = self.characters(&session.account).await?;
+        Ok(Response::new(v1::LoginResponse { token: session.token.clone(), characters }))
+    }
+
+    async fn change_password(
+        &self,
+        request: Request<v1::ChangePasswordRequest>,
+    ) -> Result<Response<v1::ChangePasswordResponse>, Status> {
+        let (session, from) = (self.admit(&request)?, Peer::of(&request)?.address);
+        let v1::ChangePasswordRequest { old_password, new_password } = request.into_inner();
+        self.accounts.change_password(session.clone(), old_password, new_password, from).await?;
+        tracing::info!(account = ?session.account, "changed its password");
+        Ok(Response::new(v1::ChangePasswordResponse {}))
     }
 
     async fn take_character(
         &self,
         request: Request<v1::TakeCharacterRequest>,
     ) -> Result<Response<v1::TakeCharacterResponse>, Status> {
-        let session = self.sessions.admit(request.metadata())?;
+        let session = self.admit(&request)?;
         let name = Some(request.get_ref().name.trim()).filter(|name| !name.is_empty());
         let name = name.unwrap_or(&session.account).to_owned();
         let outcome = self
@@ -78,18 +111,56 @@ impl PlayService for Play {
         &self,
         request: Request<Streaming<v1::Intent>>,
     ) -> Result<Response<Frames>, Status> {
-        let session = self.sessions.admit(request.metadata())?;
-        let (link, frames) = Link::new();
-        let reader = IntentReader::new(self.zone.clone(), session.character()?, session, link);
-        tokio::spawn(reader.run(request.into_inner()));
-        Ok(Response::new(frames))
+        let session = self.admit(&request)?;
+        self.open_stream(session, request.into_inner())
+    }
+
+    type ReceiveFramesStream = Frames;
+
+    async fn receive_frames(
+        &self,
+        request: Request<v1::ReceiveFramesRequest>,
+    ) -> Result<Response<Frames>, Status> {
+        let session = self.admit(&request)?;
+        let first = request.get_ref().preferences.map(v1::intent::Kind::Preferences);
+        let first = tokio_stream::iter(first.map(|kind| v1::Intent { kind: Some(kind) }));
+        let (mailbox, posted) = mpsc::channel(limits::INTENTS_PER_CALL);
+        let messages = first.chain(ReceiverStream::new(posted)).map(Ok);
+        let frames = self.open_stream(session.clone(), messages)?;
+        *session.mailbox() = Some(mailbox);
+        Ok(frames)
+    }
+
+    async fn send_intents(
+        &self,
+        request: Request<v1::SendIntentsRequest>,
+    ) -> Result<Response<v1::SendIntentsResponse>, Status> {
+        // There may be one a tick, which is more than the rate for calls allows.
+        let session = self.accounts.sessions.identify(&request)?;
+        session.charge_intents(1)?;
+        let v1::SendIntentsRequest { intents, close } = request.into_inner();
+        let limit = limits::INTENTS_PER_CALL;
+        if intents.len() > limit {
+            return Err(Status::resource_exhausted(format!(
+                "that is over the limit of {limit} intents in one call"
+            )));
+        }
+        let no_stream = || {
+            Status::failed_precondition("the session has no open stream; call ReceiveFrames first")
+        };
+        let mailbox = if close { session.mailbox().take() } else { session.mailbox().clone() };
+        let mailbox = mailbox.ok_or_else(no_stream)?;
+        // Room for all is found first, so that a call that is cancelled has queued none.
+        let places = mailbox.reserve_many(intents.len()).await.map_err(|_| no_stream())?;
+        places.zip(intents).for_each(|(place, intent)| place.send(intent));
+        Ok(Response::new(v1::SendIntentsResponse {}))
     }
 
     async fn look(
         &self,
         request: Request<v1::LookRequest>,
     ) -> Result<Response<v1::LookResponse>, Status> {
-        let character = self.sessions.admit(request.metadata())?.character()?;
+        let character = self.admit(&request)?.character()?;
         let op = Op::look(EntityId(request.get_ref().id));
         let seen = self.zone.query(Input::Act { character, number: None, op }).await?.entity;
         let seen =
@@ -102,7 +173,7 @@ impl PlayService for Play {
         &self,
         request: Request<v1::UsesRequest>,
     ) -> Result<Response<v1::UseList>, Status> {
-        let character = self.sessions.admit(request.metadata())?.character()?;
+        let character = self.admit(&request)?.character()?;
         let target = EntityId(request.get_ref().target);
         let read = self.zone.read(move |world| {
             let actor = world.entity(character)?;
@@ -115,7 +186,7 @@ impl PlayService for Play {
         &self,
         request: Request<v1::ViewRequest>,
     ) -> Result<Response<v1::ViewResponse>, Status> {
-        let character = self.sessions.admit(request.metadata())?.character()?;
+        let character = self.admit(&request)?.character()?;
         let read = self.zone.read(move |world| {
             let view = world.entity(character)?.view().into_iter();
             let seen: Result<Vec<_>, _> = view.map(|id| Ok(world.entity(id)?.snapshot())).collect();

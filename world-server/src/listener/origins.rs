@@ -1,0 +1,90 @@
+//! Which web pages may call the server.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::{HeaderName, Method, Uri};
+use tonic::service::Interceptor;
+use tonic::{Request, Status};
+use tower_http::cors::{AllowOrigin, CorsLayer};
+
+use crate::Error;
+
+const ANY: &str = "*";
+/// Without this, a browser asks leave before nearly every `SendIntents`.
+const PREFLIGHT_LIFE: Duration = Duration::from_secs(2 * 60 * 60);
+const SENT: [&str; 5] =
+    ["authorization", "content-type", "grpc-timeout", "x-grpc-web", "x-user-agent"];
+const READ: [&str; 2] = ["grpc-status", "grpc-message"];
+
+/// Each is spelled as a browser sends it.
+#[derive(Clone)]
+pub(super) struct Origins(Arc<[String]>);
+
+impl Origins {
+    pub(super) fn parse(origins: &[String]) -> Result<Self, Error> {
+        let parse = |text: &String| as_sent(text).ok_or_else(|| Error::Origin(text.clone()));
+        origins.iter().map(parse).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(super) fn cors(&self) -> CorsLayer {
+        let origins = self.clone();
+        CorsLayer::new()
+            .allow_origin(AllowOrigin::predicate(move |origin, _| origins.allow(origin.as_bytes())))
+            .allow_methods([Method::POST])
+            .allow_headers(SENT.map(HeaderName::from_static))
+            .expose_headers(READ.map(HeaderName::from_static))
+            .max_age(PREFLIGHT_LIFE)
+    }
+
+    fn allow(&self, origin: &[u8]) -> bool {
+        self.0.iter().any(|allowed| allowed == ANY || allowed.as_bytes() == origin)
+    }
+}
+
+/// CORS is not enough: a page whose own name has been pointed at this server needs no leave.
+impl Interceptor for Origins {
+    fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
+        match request.metadata().get("origin") {
+            Some(origin) if !self.allow(origin.as_encoded_bytes()) => {
+                Err(Status::permission_denied(
+                    "pages from that origin may not call this server; start it with --allow-origin",
+                ))
+            }
+            _ => Ok(request),
+        }
+    }
+}
+
+fn as_sent(text: &str) -> Option<String> {
+    let text = text.trim().to_ascii_lowercase();
+    if text == ANY {
+        return Some(text);
+    }
+    let uri: Uri = text.parse().ok()?;
+    let (scheme, authority) = (uri.scheme_str()?, uri.authority()?.as_str());
+    let usual_port = if scheme == "https" { ":443" } else { ":80" };
+    let is_bare = text.trim_end_matches('/').ends_with(authority) && uri.path() == "/";
+    (is_bare && !authority.contains(['@', '*']))
+        .then(|| format!("{scheme}://{}", authority.strip_suffix(usual_port).unwrap_or(authority)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_origin_is_spelled_as_a_browser_would_and_anything_more_is_refused() {
+        for (text, expected) in [
+            ("HTTPS://Play.Example.com:443/", Some("https://play.example.com")),
+            ("http://localhost:8080", Some("http://localhost:8080")),
+            ("example.com", None),
+            ("https://example.com/game", None),
+            ("https://example.com?a", None),
+            ("https://*.example.com", None),
+            ("", None),
+        ] {
+            assert_eq!(as_sent(text).as_deref(), expected, "{text}");
+        }
+    }
+}
