@@ -1,6 +1,6 @@
 //! Where things were in the last few ticks, so that rulesets can see what a lagging player saw.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use demesne_physics::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ pub(crate) struct Poses {
     latest: Column<Link>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Pose {
     pub(crate) id: EntityId,
     pub(crate) parent: Option<EntityId>,
@@ -64,8 +64,22 @@ impl Poses {
         }
     }
 
-    pub(crate) fn all(&self) -> Vec<Vec<Pose>> {
-        self.ticks.iter().map(|entries| entries.iter().map(|it| it.before).collect()).collect()
+    /// Only what tells of a change, in order of id: a write that was undone leaves nothing here.
+    pub(crate) fn all(&self, tree: &Tree) -> Vec<Vec<Pose>> {
+        let mut later = BTreeMap::new();
+        let mut has_changed = |before: &Pose| {
+            let Some(slot) = tree.slot_of(before.id) else { return false };
+            later.insert(before.id, *before).unwrap_or_else(|| tree.pose(slot)) != *before
+        };
+        let changes = |entries: &Vec<Entry>| {
+            let mut poses = Vec::from_iter(entries.iter().map(|it| it.before));
+            poses.retain(&mut has_changed);
+            poses.sort_unstable_by_key(|pose| pose.id);
+            poses
+        };
+        let mut all: Vec<_> = self.ticks.iter().rev().map(changes).collect();
+        all.reverse();
+        all
     }
 
     /// From what [`all`](Self::all) gave.

@@ -20,6 +20,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("client-lib", &["protocol", "physics"]),
     ("admin", &["client-lib"]),
     ("render", &[]),
+    ("client", ANYTHING),
     ("bench", ANYTHING),
     ("tests", ANYTHING),
 ];

@@ -73,7 +73,7 @@ impl Residue {
             awake: state.spaces.awake(),
             bodies: bodies.map(|(holder, bodies)| (holder, bodies.to_bytes().into())).collect(),
             margin_sight: state.views.all_margin_sight(state),
-            poses: state.tree.poses.all(),
+            poses: state.tree.poses.all(&state.tree),
         }
     }
 

@@ -14,14 +14,14 @@ fn a_body_falls_in_sight_of_observers_and_then_costs_nothing() {
     let (eye, id) = (world.add(new("eye").at([5.0, 0.0, 0.0])), world.add(body([0.0, 10.0, 0.0])));
     world.run(29);
     let output = world.step([]);
-    assert!(output.updates[0].relocated && output.update_audience(&output.updates[0]) == [eye]);
+    assert!(output.moved[0].entity == id && output.moved_audience(&output.moved[0]) == [eye]);
     assert_near(world.pos(id).y, 10.0 - 9.81 / 2.0, 0.2);
     world.run(150);
     assert_near(world.pos(id).y, 0.0, 0.03);
-    assert!(world.get(id).is_asleep() && world.step([]).updates.is_empty());
+    assert!(world.get(id).is_asleep() && is_quiet(world.step([])));
     world.run(15);
     world.crash();
-    assert!(world.get(id).is_asleep() && world.step([]).updates.is_empty());
+    assert!(world.get(id).is_asleep() && is_quiet(world.step([])));
 }
 
 #[test]

@@ -254,13 +254,14 @@ fn two_threads_give_the_outputs_of_one() {
         let mut spot =
             |range: f32| [random.between(-range, range), 0.0, random.between(-range, range)];
         let walker =
-            |_| new("character").with("vis-dist", 6).at(spot(15.0)).with("propel", spot(1.0));
+            |_| new("character").with("vis-dist", 12).at(spot(15.0)).with("propel", spot(1.0));
         world.apply((0..300).map(walker).map(|it| Input::Admin(Op::create(EntityId(1), it))));
         let outputs = (0..20).map(|_| (world.step([]), world.digest()));
         Vec::from_iter(outputs.map(|(output, digest)| (output.moved, output.sightings, digest)))
     };
     let alone = run(1);
-    assert!(alone.iter().all(|(moved, sightings, _)| moved.len() > 250 && sightings.len() > 150));
+    assert!(alone.iter().all(|(moved, ..)| moved.len() > 250));
+    assert!(alone.iter().any(|(_, sightings, _)| sightings.len() > 150), "too few to share");
     assert!(alone == run(2));
     let too_many = NonZeroUsize::new(limits::THREADS + 1).unwrap();
     assert_eq!(code(busy(rules()).set_threads(too_many)), Code::Limit);

@@ -15,6 +15,7 @@ mod oracle;
 mod placement_examples;
 mod planting;
 mod players;
+mod poses;
 mod projectiles;
 mod properties;
 mod queries;

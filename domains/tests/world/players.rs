@@ -175,8 +175,8 @@ fn an_action_number_commits_with_its_effects_and_is_never_applied_twice() {
     world.restart(rules()).unwrap();
     world.join("Ada").unwrap();
     assert_eq!(world.last_action(ada), 5);
-    for number in [4, 5] {
-        assert_eq!(code(world.input(act(Some(number), talk()))), Code::Duplicate);
+    for (number, refusal) in [(4, Code::Conflict), (5, Code::Duplicate)] {
+        assert_eq!(code(world.input(act(Some(number), talk()))), refusal);
     }
     world.input(act(Some(u64::MAX), talk())).unwrap();
     assert_eq!(code(world.act(ada, talk())), Code::Duplicate);

@@ -371,3 +371,8 @@ pub(crate) fn overwrite<const N: usize>(bytes: &mut [u8], old: [u8; N], new: [u8
     let at = bytes.windows(N).position(|window| window == old).expect("the bytes hold it");
     bytes[at..at + N].copy_from_slice(&new);
 }
+
+/// Whether it has nothing to tell of any entity.
+pub(crate) fn is_quiet(output: &TickOutput) -> bool {
+    output.updates.is_empty() && output.moved.is_empty()
+}
