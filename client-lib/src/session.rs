@@ -97,14 +97,15 @@ impl Session {
     /// If none was taken, this takes the one named after the account. If the character is being
     /// played already, the new player takes it over.
     pub async fn play(&mut self) -> Result<Player, Error> {
-        let (intents, frames) = self.open_stream(None).await?;
+        let (intents, frames) = self.open_stream(None, None).await?;
         Player::start(self.client.clone(), intents, frames).await
     }
 
-    /// Both halves of a play stream.
+    /// Both halves of a play stream. With an earlier stream's `claim`, it yields to a later login.
     pub(crate) async fn open_stream(
         &mut self,
         preferences: Option<v1::Preferences>,
+        claim: Option<u64>,
     ) -> Result<(mpsc::Sender<v1::Intent>, Streaming<v1::Frame>), Error> {
         if !self.has_character {
             self.take_character("").await?;
@@ -113,7 +114,11 @@ impl Session {
         let first =
             preferences.map(|it| v1::Intent { kind: Some(v1::intent::Kind::Preferences(it)) });
         let outgoing = tokio_stream::iter(first).chain(ReceiverStream::new(outgoing));
-        Ok((intents, self.client.play(outgoing).await?.into_inner()))
+        let mut request = tonic::Request::new(outgoing);
+        if let Some(claim) = claim {
+            request.metadata_mut().insert(demesne_protocol::CLAIM_KEY, claim.into());
+        }
+        Ok((intents, self.client.play(request).await?.into_inner()))
     }
 }
 

@@ -86,7 +86,7 @@ impl Stroll {
     }
 
     async fn play(&self, session: &mut Session, walk: &mut Walk) -> Result<(), Error> {
-        let (intents, mut frames) = session.open_stream(Some(self.preferences)).await?;
+        let (intents, mut frames) = session.open_stream(Some(self.preferences), None).await?;
         walk.receive(frames.message().await?)?;
         let tick_rate =
             walk.replica.welcome().ok_or(Error::BadAnswer("has no welcome"))?.tick_rate.max(1);

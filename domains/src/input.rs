@@ -46,6 +46,9 @@ pub enum Input {
     },
     /// A player's character comes into the world. Joining twice is joining once.
     Join(EntityId),
+    /// Notes which login plays a character that has joined. Later logins have higher numbers, so
+    /// that one which has lost its stream can be told that another has taken over.
+    Claim(EntityId, u64),
     /// A player's character leaves.
     Leave(EntityId),
     /// Every player's character leaves, as when the server stops or has crashed.

@@ -56,3 +56,5 @@ pub const REWIND_CHANGES: usize = 4_000_000;
 pub const LAG_S: f32 = 0.25;
 /// How many numbers below a character's last action the world knows to have applied or not.
 pub const ACTIONS_REMEMBERED: u64 = 256;
+/// How far above a character's last action the next may be numbered, so that numbers never run out.
+pub const ACTION_LEAP: u64 = 1 << 32;

@@ -2,8 +2,9 @@
 //!
 //! Who owns what is kept in the core's records, so that it commits with the characters themselves:
 //! `account/NAME` lists an account's characters, `name/NAME` reserves a name, `online/ID` marks a
-//! character that has joined, `action/ID` holds the number of its last action, and `skipped/ID` the
-//! recent numbers below that which were never applied.
+//! character that has joined, `claim/ID` holds the latest claim to it, `action/ID` the number of its
+//! last action, and `skipped/ID` the recent numbers below that which were never applied. An edited
+//! save may have records of a character that is gone, and they count for nothing.
 
 use std::ops::Range;
 
@@ -80,7 +81,21 @@ pub fn check_player_name(name: &str) -> Result<String, Error> {
 impl State {
     /// The characters of an account, oldest first.
     pub fn characters(&self, account: &str) -> Vec<Character> {
-        self.core_record(&format!("account/{}", account.to_lowercase())).unwrap_or_default()
+        let key = format!("account/{}", account.to_lowercase());
+        let mut characters: Vec<Character> = self.core_record(&key).unwrap_or_default();
+        characters.retain(|known| self.entity(known.id).is_ok());
+        characters
+    }
+
+    /// The account that has a character of this name, in the form by which names are compared.
+    pub fn account_behind(&self, character_name: &str) -> Option<&str> {
+        let id = self.core_record(&format!("name/{}", character_name.to_lowercase()))?;
+        self.entity(id).ok()?.prop(known::ACCOUNT)?.as_str()
+    }
+
+    /// The number of a character's last [`Input::Claim`](crate::Input::Claim), or 0.
+    pub fn claim(&self, character: EntityId) -> u64 {
+        self.core_record(&format!("claim/{character}")).unwrap_or(0)
     }
 
     /// The number of a character's last action, or 0.
@@ -153,6 +168,11 @@ pub(crate) fn join(context: &mut Context<'_>, id: EntityId) -> Result<(), Error>
     context.publish(Hook::JOIN, id, &Value::Null)
 }
 
+pub(crate) fn claim(context: &mut Context<'_>, id: EntityId, claim: u64) -> Result<(), Error> {
+    check_online(context, id)?;
+    put(context, &format!("claim/{id}"), &claim)
+}
+
 pub(crate) fn leave(context: &mut Context<'_>, id: EntityId) -> Result<(), Error> {
     if !context.is_online(id) {
         return Ok(());
@@ -165,7 +185,10 @@ pub(crate) fn leave(context: &mut Context<'_>, id: EntityId) -> Result<(), Error
     // The hook may have deleted it.
     let Ok(character) = context.entity(id) else { return Ok(()) };
     let (slot, mut motion) = (character.slot, *character.motion());
-    motion.gait = Gait { velocity: Vec3::ZERO, propel: Vec3::ZERO, jump_buffer: 0, ..motion.gait };
+    // Logging out must not break a fall.
+    let fall = if motion.gait.grounded { 0.0 } else { motion.gait.velocity.y.min(0.0) };
+    let velocity = Vec3::new(0.0, fall, 0.0);
+    motion.gait = Gait { velocity, propel: Vec3::ZERO, jump_buffer: 0, ..motion.gait };
     context.touch(slot);
     context.state.tree.set_motion(slot, motion);
     context.end_trades(slot)?;
@@ -185,9 +208,7 @@ pub(crate) fn act(
     number: Option<u64>,
     op: Op,
 ) -> Result<Option<EntityId>, Error> {
-    if !context.is_online(id) {
-        return Err(Error::conflict(format!("character {id} is not in the world")));
-    }
+    check_online(context, id)?;
     if let Some(number) = number {
         count_action(context, id, number)?;
     }
@@ -196,12 +217,24 @@ pub(crate) fn act(
     Ok(context.entity(id).and_then(|actor| actor.look_at(target)).is_ok().then_some(target))
 }
 
+fn check_online(context: &Context<'_>, id: EntityId) -> Result<(), Error> {
+    match context.is_online(id) {
+        true => Ok(()),
+        false => Err(Error::conflict(format!("character {id} is not in the world"))),
+    }
+}
+
 /// Refuses a number that is not above the last, and says whether that action was applied, for a
 /// client whose reply was lost.
 fn count_action(context: &mut Context<'_>, id: EntityId, number: u64) -> Result<(), Error> {
     let last = context.last_action(id);
     if last.checked_add(1) == Some(number) {
         return put(context, &format!("action/{id}"), &number);
+    }
+    if number == 0 || number.saturating_sub(last) > limits::ACTION_LEAP {
+        let leap = limits::ACTION_LEAP;
+        return Err(Error::invalid(format!("{number} cannot be this action's number"))
+            .with_hint(format!("count up from the last, {last}, by {leap} at most")));
     }
     let key = format!("skipped/{id}");
     let mut skipped: Vec<Range<u64>> = context.core_record(&key).unwrap_or_default();
@@ -226,7 +259,7 @@ pub(crate) fn own(
 ) -> Result<(), Error> {
     let Ownership { account, name, last_action } = ownership;
     let name_key = format!("name/{}", name.to_lowercase());
-    if context.record(CORE, &name_key).is_some() {
+    if context.account_behind(&name).is_some() {
         let message = format!("the name {} belongs to another account's character", Quoted(&name));
         return Err(Error::new(Code::Duplicate, message).with_hint("choose another"));
     }
@@ -251,7 +284,7 @@ pub(crate) fn disown(context: &mut Context<'_>, id: EntityId) -> Result<Option<O
     };
     let last_action = context.last_action(id);
     context.remove_record(&format!("name/{}", name.to_lowercase()));
-    for kind in ["online", "action", "skipped"] {
+    for kind in ["online", "claim", "action", "skipped"] {
         context.remove_record(&format!("{kind}/{id}"));
     }
     put(context, &format!("account/{account}"), &characters)?;

@@ -24,6 +24,9 @@ pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/servers/demesne.v1.rs"));
 }
 
+/// The metadata in which a client that resumes play gives its last welcome's `claim`, in decimal.
+pub const CLAIM_KEY: &str = "demesne-claim";
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -45,6 +45,9 @@ async fn a_run_with_players_and_admins_replays_to_its_digest() {
     let part = replay(&file, &["--until", &halfway["tick"].to_string(), "--rewind", "10"]);
     assert_eq!(part["digest"], halfway["digest"]);
     assert_eq!(part["rewinds"], halfway["tick"].as_u64().unwrap() / 10);
+    assert!(refusal(&file, &["--until", "999999"]).contains("has no tick 999999"));
+    fs::write(&file, [fs::read(&file).unwrap(), b"more".to_vec()].concat()).unwrap();
+    assert!(refusal(&file, &[]).contains("goes on after its end"));
 }
 
 #[tokio::test]

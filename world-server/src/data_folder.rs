@@ -25,6 +25,15 @@ impl DataFolder {
         }
     }
 
+    /// Where its world was, if that or `database` is not the folder's own. An empty store is then
+    /// more likely a mistake than a wish for a new world.
+    pub(crate) fn earlier_database(&self, database: &DatabaseUrl) -> Option<String> {
+        let own = DatabaseUrl::in_folder(&self.0).to_string();
+        let had_own = [TOKEN_FILE, "world.db"].iter().all(|name| self.0.join(name).exists());
+        let noted = fs::read_to_string(self.0.join(DATABASE_FILE)).map(|it| it.trim().to_owned());
+        noted.ok().or((had_own && database.to_string() != own).then_some(own))
+    }
+
     /// The note has no password, so it only reminds.
     pub(crate) fn note_database(&self, database: &DatabaseUrl) -> Result<(), Error> {
         if database.to_string() == DatabaseUrl::in_folder(&self.0).to_string() {

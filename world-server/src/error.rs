@@ -42,6 +42,12 @@ pub enum Error {
          or delete database.url in it to use its own world.db"
     )]
     DatabaseElsewhere(String),
+    /// The data folder has served a world, and the database that is named holds none.
+    #[error(
+        "the database holds no world, but this data folder has served one from {0}; check \
+         --database, fill it with --restore, or name a new --data for a new world"
+    )]
+    WorldMissing(String),
     /// The address is taken, or is not this machine's.
     #[error("cannot listen on {address}: {source}; choose another address with --listen")]
     Listen {

@@ -15,6 +15,8 @@ pub struct Exposure {
     pub allow_plaintext: bool,
     /// Whether it takes logins with no password. `None` is only if it listens on loopback.
     pub guests: Option<bool>,
+    /// Whether the first login under a name registers it. If not, only admins make accounts.
+    pub registration: bool,
     /// The origins whose pages may call it, such as `https://play.example.com`, or `*` for all.
     pub origins: Vec<String>,
     /// The most connections at once.
@@ -40,6 +42,7 @@ impl Default for Exposure {
             tls: None,
             allow_plaintext: false,
             guests: None,
+            registration: true,
             origins: Vec::new(),
             max_connections: limits::CONNECTIONS,
             max_connections_per_address: limits::CONNECTIONS_PER_ADDRESS,

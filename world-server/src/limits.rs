@@ -7,6 +7,10 @@ use std::time::Duration;
 pub(crate) const PLAY_MESSAGE_BYTES: usize = 128 * 1024;
 /// Bytes in one message to the admin service.
 pub(crate) const ADMIN_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
+/// Bytes in one message to the health or the reflection service.
+pub(crate) const PUBLIC_MESSAGE_BYTES: usize = 4 * 1024;
+/// Bytes that are read from a connection before it has logged in or shown a token.
+pub(crate) const BYTES_BEFORE_LOGIN: usize = 256 * 1024;
 /// Bytes in the headers of one call.
 pub(crate) const HEADER_BYTES: u32 = 16 * 1024;
 /// Bytes in the file of a certificate chain or a key.
@@ -53,6 +57,8 @@ pub(crate) const SESSION_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 pub(crate) const CALLS_PER_S: NonZeroU32 = NonZeroU32::new(100).unwrap();
 /// Actions and calls that one session may make at once.
 pub(crate) const CALLS_IN_A_BURST: NonZeroU32 = NonZeroU32::new(500).unwrap();
+/// Entities a second that `View` lists for one account.
+pub(crate) const VIEWED_PER_S: u32 = 20_000;
 /// Intents a second of one session, on average. Each input of a batch counts.
 pub(crate) const INTENTS_PER_S: NonZeroU32 = NonZeroU32::new(1000).unwrap();
 /// Intents of one session at once: more than a stalled network can have held back.

@@ -10,14 +10,19 @@ use crate::folder::LoadedWorld;
 use crate::progress::Bar;
 use crate::zone::ID_BLOCK;
 
-/// Returns the world with nobody in it, once the store has it as it is.
+/// Returns the world with nobody in it, once the store has it as it is. If a world is
+/// `expected_in` some database, an empty store is refused.
 pub(crate) async fn open_world(
     store: &Store,
     loaded: LoadedWorld,
+    expected_in: Option<String>,
 ) -> Result<(World, Journal), Error> {
     let mut bar = Bar::new("Loading the world");
     let save = store.load_with_progress(bar.reporter()).await?;
     let (world, changes) = if save.is_empty() {
+        if let Some(database) = expected_in {
+            return Err(Error::WorldMissing(database));
+        }
         let ids = store.reserve_ids(ID_BLOCK + count(&loaded.entities)).await?;
         let mut world = World::new(loaded.rules, ids)?;
         let root = world.root().id();

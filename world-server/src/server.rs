@@ -99,10 +99,16 @@ impl Server {
         let (connections, address) = listener.bind()?;
 
         if let Some(backup) = backup {
+            // A start that fails after this cannot be repeated.
+            if let Some(path) = &options.record {
+                let failure = |source| Error::File { path: path.clone(), source };
+                Recording::reserve(path).map_err(failure)?;
+            }
             restoring::write(backup, &store).await?;
         }
         let world_name = loaded.name.clone();
-        let (mut world, journal) = open_world(&store, loaded).await?;
+        let (mut world, journal) =
+            open_world(&store, loaded, data.earlier_database(&database)).await?;
         remember_world(&store, &source).await?;
         data.note_database(&database)?;
         tracing::info!(world = ?world_name, tick = world.tick(), entities = world.entity_count(), %database, "opened");
@@ -124,7 +130,7 @@ impl Server {
         let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
 
         let (routes, health) =
-            services::routes(&zone, &store, &journal, &admin_token, listener.takes_guests()).await;
+            services::routes(&zone, &store, &journal, &admin_token, listener.admission()).await;
         let (stop_listening, stopped) = oneshot::channel();
         let certificate = listener.certificate.clone();
         let listening =

@@ -104,7 +104,7 @@ impl Simulator {
     pub fn connect(&mut self, character: EntityId) -> SimulatedStream {
         let (link, frames) = Link::new();
         let stream = SimulatedStream { intents: Intents::new(character, link), frames };
-        self.tell(&stream, ClientRequest::Join);
+        self.tell(&stream, ClientRequest::Join(None));
         stream
     }
 

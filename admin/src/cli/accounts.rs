@@ -9,7 +9,7 @@ pub(crate) enum AccountCommand {
     /// List the accounts, with their roles, bans and mutes
     #[command(after_help = "Examples:\n  world-admin accounts")]
     Accounts,
-    /// Show one account
+    /// Show one account, by its name or that of one of its characters
     #[command(after_help = "Examples:\n  world-admin account Ada")]
     Account(Named),
     /// Register an account, with a password from the terminal or a line of stdin
@@ -31,7 +31,7 @@ pub(crate) enum AccountCommand {
     /// End an account's sessions and streams; it may log in again
     #[command(after_help = "Examples:\n  world-admin kick Ada --reason 'away too long'")]
     Kick {
-        /// The account
+        /// The account, or one of its characters
         name: String,
         /// What the player is told
         #[arg(long, value_name = "TEXT")]
@@ -59,7 +59,7 @@ pub(crate) struct Named {
 
 #[derive(Debug, PartialEq, Args)]
 pub(crate) struct Terms {
-    /// The account
+    /// The account, or one of its characters
     pub(crate) name: String,
     /// What the player is told
     #[arg(long, value_name = "TEXT")]

@@ -68,11 +68,8 @@ fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     if path.metadata().is_ok_and(|it| !it.is_file()) {
         return Err(io::Error::other("it is a folder or a device"));
     }
-    let mut start = [0; 16];
-    if File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *b"SQLite format 3\0"
-    {
-        return Err(io::Error::other("it is a database, which a backup must not replace"));
+    if is_of_a_database(path) {
+        return Err(io::Error::other("it is a database's file, which a backup must not replace"));
     }
     // Its own error would name a file that the caller has never heard of.
     let draft = tempfile::Builder::new().prefix(".backup-").tempfile_in(folder_of(path));
@@ -89,4 +86,16 @@ fn publish(draft: NamedTempFile, path: &Path) -> io::Result<()> {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether it is a SQLite database, or one of the files that are kept beside one.
+fn is_of_a_database(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stems = ["", "-wal", "-shm", "-commits", ".lock"].map(|suffix| name.strip_suffix(suffix));
+    stems.into_iter().flatten().any(|stem| {
+        let mut start = [0; 16];
+        let read =
+            File::open(path.with_file_name(stem)).and_then(|mut it| it.read_exact(&mut start));
+        read.is_ok() && start == *b"SQLite format 3\0"
+    })
 }

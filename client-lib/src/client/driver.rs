@@ -29,11 +29,13 @@ pub(super) struct Driver {
     session: Option<Session>,
     /// When the last frame came.
     heard_at: Option<Instant>,
+    /// Of the last welcome.
+    claim: Option<u64>,
 }
 
 impl Driver {
     pub(super) fn new(options: ClientOptions, messages: mpsc::Sender<Message>) -> Self {
-        Self { options, messages, session: None, heard_at: None }
+        Self { options, messages, session: None, heard_at: None, claim: None }
     }
 
     /// Until there can be no more streams, or the client is dropped.
@@ -89,6 +91,7 @@ impl Driver {
         loop {
             match frames.message().await {
                 Ok(Some(frame)) => {
+                    self.claim = frame.welcome.as_ref().map(|it| it.claim).or(self.claim);
                     let arrival = *self.heard_at.insert(Instant::now());
                     _ = self.messages.send(Message::Frame(frame.into(), arrival)).await;
                 }
@@ -103,7 +106,7 @@ impl Driver {
     ) -> Result<(mpsc::Sender<v1::Intent>, tonic::Streaming<v1::Frame>), Error> {
         let first = Some(self.options.preferences);
         if let Some(session) = &mut self.session {
-            match session.open_stream(first).await {
+            match session.open_stream(first, self.claim).await {
                 // Its token has expired, or the server has restarted.
                 Err(error) if error.code() == Some(Code::Unauthenticated) => self.session = None,
                 opened => return opened,
@@ -116,7 +119,7 @@ impl Driver {
         };
         let mut session = connection.login(name, password).await?;
         session.take_character(character).await?;
-        self.session.insert(session).open_stream(first).await
+        self.session.insert(session).open_stream(first, self.claim).await
     }
 }
 

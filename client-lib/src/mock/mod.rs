@@ -96,6 +96,7 @@ pub(crate) fn first_frame() -> v1::Frame {
         last_action: LAST_ACTION,
         epoch: 1,
         world: "mock".into(),
+        claim: 1,
     };
     v1::Frame {
         tick: 100,

@@ -175,7 +175,7 @@ impl Replica {
 }
 
 fn read_welcome(welcome: v1::Welcome) -> Welcome {
-    let v1::Welcome { character, tick_rate, last_action, epoch, world } = welcome;
+    let v1::Welcome { character, tick_rate, last_action, epoch, world, claim: _ } = welcome;
     Welcome { character: EntityId(character), world, tick_rate, last_action, epoch }
 }
 

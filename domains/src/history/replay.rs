@@ -131,7 +131,7 @@ impl<R: Read> Replay<R> {
         if self.ending.is_none() {
             self.ending = Some(match self.reader.frame()? {
                 None => Ending::Cut,
-                Some(frame) if frame.is_empty() => Ending::Complete,
+                Some(frame) if frame.is_empty() => self.reader.end().map(|()| Ending::Complete)?,
                 Some(frame) => return decode(&self.reader, &frame).map(Some),
             });
         }

@@ -17,7 +17,7 @@ const STRETCH: usize = 30;
 pub struct Rewind {
     ticks: u64,
     stretches: VecDeque<Stretch>,
-    /// The rows and inputs that the stretches hold.
+    /// The rows, inputs and residues that the stretches hold.
     weight: usize,
     /// Of the world as this left it.
     digest: u64,
@@ -50,7 +50,11 @@ impl Rewind {
             *self = Self::new(self.ticks);
         }
         let open = self.stretches.pop_back_if(|last| last.turns.len() < STRETCH);
-        let mut stretch = open.unwrap_or_else(|| Stretch::starting_at(world));
+        let mut stretch = open.unwrap_or_else(|| {
+            let stretch = Stretch::starting_at(world);
+            self.weight += stretch.weight();
+            stretch
+        });
         let before = (world.tick(), world.digest());
         world.watching.undo = true;
         let mut output = world.play(turn.clone());
@@ -100,7 +104,7 @@ impl Rewind {
 
         let mut undone = self.stretches[stretch].turns.split_off(turn);
         undone.extend(self.stretches.drain(stretch + 1..).flat_map(|later| later.turns));
-        self.weight -= undone.iter().map(Played::weight).sum::<usize>();
+        self.weight = self.stretches.iter().map(Stretch::weight).sum();
         self.digest = earlier.digest();
         world.give_way_to(earlier, undone.iter().map(|played| &played.undo));
         Ok(undone.into_iter().map(|played| played.turn).collect())
@@ -136,7 +140,7 @@ impl Rewind {
             && (now - second.clock.tick > self.ticks || self.weight > limits::REWIND_CHANGES)
             && let Some(oldest) = self.stretches.pop_front()
         {
-            self.weight -= oldest.turns.iter().map(Played::weight).sum::<usize>();
+            self.weight -= oldest.weight();
         }
     }
 }
@@ -144,6 +148,10 @@ impl Rewind {
 impl Stretch {
     fn starting_at(world: &World) -> Self {
         Self { clock: world.clock.clone(), residue: Residue::of(world), turns: Vec::new() }
+    }
+
+    fn weight(&self) -> usize {
+        self.residue.weight() + self.turns.iter().map(Played::weight).sum::<usize>()
     }
 }
 

@@ -76,6 +76,12 @@ impl<R: Read> Reader<R> {
         }
     }
 
+    /// What follows the end would go unchecked.
+    pub(super) fn end(&mut self) -> Result<(), ReplayError> {
+        self.frame_offset = self.offset;
+        if self.read(1)?.is_empty() { Ok(()) } else { Err(self.damage("it goes on after its end")) }
+    }
+
     /// An error about the last frame.
     pub(super) fn damage(&self, cause: impl Into<String>) -> ReplayError {
         ReplayError::Damaged { offset: self.frame_offset, cause: cause.into() }

@@ -77,6 +77,14 @@ impl Residue {
         }
     }
 
+    /// Roughly how many rows take as much memory.
+    pub(crate) fn weight(&self) -> usize {
+        const ROW_BYTES: usize = 128;
+        let bodies = self.bodies.iter().map(|(_, bytes)| bytes.len() / ROW_BYTES);
+        let poses = self.poses.iter().map(Vec::len);
+        1 + self.awake.len() + self.margin_sight.len() + bodies.chain(poses).sum::<usize>()
+    }
+
     /// The state that this and the rows in `save` were taken from.
     pub(crate) fn over(self, save: Save, rules: Arc<Rules>) -> Result<State, LoadError> {
         if !self.ids.is_sound() {

@@ -118,6 +118,7 @@ impl World {
                 players::take(context, &account, &name).map(|(id, created)| (Some(id), created))
             }
             Input::Join(character) => players::join(context, character).map(nothing),
+            Input::Claim(id, claim) => players::claim(context, id, claim).map(nothing),
             Input::Leave(character) => players::leave(context, character).map(nothing),
             Input::Detach(id) => {
                 context.detach(id).map(|taken| subtree = Some(Box::new(taken))).map(nothing)

@@ -178,8 +178,42 @@ fn an_action_number_commits_with_its_effects_and_is_never_applied_twice() {
     for (number, refusal) in [(4, Code::Conflict), (5, Code::Duplicate)] {
         assert_eq!(code(world.input(act(Some(number), talk()))), refusal);
     }
-    world.input(act(Some(u64::MAX), talk())).unwrap();
-    assert_eq!(code(world.act(ada, talk())), Code::Duplicate);
+    for number in [0, 6 + limits::ACTION_LEAP, u64::MAX] {
+        assert_eq!(code(world.input(act(Some(number), talk()))), Code::Invalid);
+    }
+    world.input(act(Some(5 + limits::ACTION_LEAP), talk())).unwrap();
+}
+
+#[test]
+fn leaving_and_joining_does_not_break_a_fall() {
+    let mut world = world();
+    let [ada, bob] = ["Ada", "Bob"].map(|name| world.join(name).unwrap());
+    world.must(Op::move_to(ada, [0.0, 50.0, 0.0]));
+    world.must(Op::move_to(bob, [5.0, 50.0, 0.0]));
+    for _ in 0..5 {
+        world.run(10);
+        world.input(Input::Leave(ada)).unwrap();
+        world.input(Input::Join(ada)).unwrap();
+    }
+    assert!(world.pos(bob).y < 40.0);
+    assert_eq!(world.pos(ada).y, world.pos(bob).y);
+}
+
+#[test]
+fn a_character_that_was_edited_out_of_a_save_can_be_made_again() {
+    let mut world = world();
+    let ada = world.join("Ada").unwrap();
+    let mut save = Save::default();
+    for Row { key, value } in world.save().rows() {
+        if !key.ends_with(&ada.0.to_be_bytes()) {
+            save.add_row(&key, &value.unwrap()).unwrap();
+        }
+    }
+    let mut edited = World::open(rules(), save).unwrap();
+    let take = Input::TakeCharacter { account: "Ada".into(), name: "Ada".into() };
+    let outcomes = edited.apply([Input::Ids(9000..9999), Input::LeaveAll, take]).outcomes;
+    assert!(outcomes[2].as_ref().unwrap().created);
+    assert_eq!(Vec::from_iter(edited.characters("Ada").iter().map(|it| it.id.0)), [9000]);
 }
 
 #[test]

@@ -108,7 +108,7 @@ impl Output {
 
     /// Sends all but the last piece, and returns that.
     async fn write_all(&mut self, snapshot: &mut Snapshot) -> Result<Piece, Error> {
-        snapshot.check_schema().await?;
+        snapshot.check_whole().await?;
         if let Encoder::Lines(exporter) = &mut self.encoder {
             let preview = async |key: &[u8], value: &[u8], _| {
                 exporter.preview(key, value).map_err(Error::from_load)

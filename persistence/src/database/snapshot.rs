@@ -6,11 +6,13 @@ use super::journal::entry_from;
 use super::registry::{self, Registered};
 use super::save::SavedRow;
 use super::saved_rows::SavedRows;
+use super::witness::Witness;
 use super::zone::{ZONE, Zone};
 use super::{Connection, Param, Source, schema};
 use crate::Error;
 use crate::batch::Batch;
 use crate::format::{Entry, row_checksum};
+use crate::url::Location;
 
 /// How far the reading of a world has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,11 +25,15 @@ pub struct Progress {
 }
 
 /// It has a connection of its own, and holds up no commit.
-pub(crate) struct Snapshot(Connection);
+pub(crate) struct Snapshot(Connection, Option<Witness>);
 
 impl Snapshot {
     /// Its moment is that of the first read.
     pub(crate) async fn open(source: &Source) -> Result<Self, Error> {
+        let witness = match &source.location {
+            Location::Sqlite(path) => Some(Witness::of(path)),
+            Location::Postgres(_) => None,
+        };
         let mut connection = source.reader().await?;
         let begin = match connection.is_postgres() {
             // A sort would send nothing until it had read everything.
@@ -35,12 +41,16 @@ impl Snapshot {
             false => "BEGIN",
         };
         connection.run(begin).await?;
-        Ok(Self(connection))
+        Ok(Self(connection, witness))
     }
 
-    /// For a database that no store has opened first.
-    pub(crate) async fn check_schema(&mut self) -> Result<(), Error> {
-        if schema::version(&mut self.0).await? > 0 { Ok(()) } else { Err(Error::NoWorld) }
+    /// What opening a store checks, for a database that none has opened first.
+    pub(crate) async fn check_whole(&mut self) -> Result<(), Error> {
+        if schema::version(&mut self.0).await? == 0 {
+            return Err(Error::NoWorld);
+        }
+        let commits = Zone::read(&mut self.0).await?.commits;
+        self.1.as_ref().map_or(Ok(()), |witness| witness.check(commits))
     }
 
     pub(crate) async fn for_each_registered(

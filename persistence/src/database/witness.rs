@@ -16,20 +16,25 @@ use crate::format::fields_checksum;
 pub(super) struct Witness {
     path: PathBuf,
     log: PathBuf,
+    /// As this was made. A note that is torn says nothing.
+    noted: Option<i64>,
     /// `None` until this store has something to note.
     file: Option<File>,
 }
 
 impl Witness {
+    /// If a server may be writing, make it before the database is read.
     pub(super) fn of(database: &Path) -> Self {
-        Self { path: beside(database, "-commits"), log: beside(database, "-wal"), file: None }
+        let path = beside(database, "-commits");
+        let text = fs::read_to_string(&path).unwrap_or_default();
+        let noted = text.split(' ').next().and_then(|noted| noted.parse().ok());
+        let noted = noted.filter(|&noted| line(noted) == text);
+        Self { path, log: beside(database, "-wal"), noted, file: None }
     }
 
-    /// Fails if the database has fewer commits than were noted. A note that is torn says nothing.
+    /// Fails if the database has fewer commits than were noted.
     pub(super) fn check(&self, commits: i64) -> Result<(), Error> {
-        let text = fs::read_to_string(&self.path).unwrap_or_default();
-        let noted = text.split(' ').next().and_then(|noted| noted.parse().ok());
-        match noted.filter(|&noted| line(noted) == text) {
+        match self.noted {
             Some(noted) if noted > commits => Err(Error::Damaged(format!(
                 "it has {commits} of the {noted} commits that it confirmed, as when its log is \
                  deleted or damaged; to carry on without the rest, delete {}",

@@ -3,7 +3,7 @@ use std::fs;
 use super::place::blob;
 use super::{Engine, Place, Scene, on_both};
 use crate::format::entry_checksum;
-use crate::{Account, Error};
+use crate::{Account, Error, Export, Format};
 
 on_both!(
     a_changed_journal_entry_is_damage,
@@ -177,6 +177,9 @@ async fn a_log_that_is_damaged_or_deleted_after_a_crash_is_noticed() {
     for place in [&damaged, &deleted, &emptied] {
         check_refused(place, "commits that it confirmed").await;
     }
+
+    let mut export = Export::of(&damaged.url(), Format::JsonLines).unwrap();
+    assert!(export.next().await.unwrap_err().to_string().contains("commits that it confirmed"));
 
     // The last commit was only a setting.
     fs::remove_file(damaged.file("-commits")).unwrap();

@@ -134,9 +134,12 @@ async fn a_stopped_store_is_exported_edited_by_hand_and_restored(engine: Engine)
 #[test]
 fn a_backup_never_replaces_a_folder_or_a_database() {
     let server = TestServer::paused_blank();
-    for (name, words) in
-        [("world.db", "it is a database"), (".", "it is a folder"), ("absent/a", "its folder: ")]
-    {
+    for (name, words) in [
+        ("world.db", "it is a database"),
+        ("world.db-wal", "it is a database"),
+        (".", "it is a folder"),
+        ("absent/a", "its folder: "),
+    ] {
         let file = server.data().join(name);
         let mut export = command("world-server");
         export.arg("export").arg(&file).arg("--data").arg(server.data());

@@ -30,7 +30,7 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(engine: En
     let mut workers = hire(&server.admin().await, &server.url, &mut random).await;
     let walker = server.make("character --pos 0,0,-500", json!({ "propel": [1, 0, 0] }));
 
-    let (mut unanswered, mut most_lost_m) = (0, 0.0_f32);
+    let (mut unanswered, mut most_lost_m, mut lost_when_quiet_m) = (0, 0.0_f32, Vec::new());
     for kill in 1..=kills {
         println!("kill {kill} of seed {seed}");
         let admin = server.admin().await;
@@ -43,7 +43,7 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(engine: En
         let (busy, early) = (ms(800), ms(150));
         let quiet =
             if kill % 10 == 0 { Duration::from_millis(1200) + ms(500) } else { Duration::ZERO };
-        let (is_killed, seen_m) = (Arc::new(AtomicBool::new(false)), Cell::new(0.0));
+        let (is_killed, seen_m) = (Arc::new(AtomicBool::new(false)), Cell::new(Seen::default()));
         let mut load = JoinSet::new();
         let resting = if quiet.is_zero() { Vec::new() } else { std::mem::take(&mut workers) };
         let counts = Vec::from_iter(workers.iter().map(|it| it.actions.clone()));
@@ -83,10 +83,15 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(engine: En
         let world = admin.find(Filter::default()).await.unwrap();
         check_totals(&world);
         unanswered += workers.iter_mut().map(|it| u64::from(it.audit(&world))).sum::<u64>();
-        let lost_m = seen_m.get() - admin.get(walker).await.unwrap().pos.unwrap().x;
+        let (seen, kept_m) = (seen_m.get(), admin.get(walker).await.unwrap().pos.unwrap().x);
+        let lost_m = seen.while_disk_kept_up - kept_m;
         assert!(lost_m <= STRIDE_M, "the walker went back {lost_m} m");
-        most_lost_m = most_lost_m.max(lost_m);
+        most_lost_m = most_lost_m.max(seen.last - kept_m);
+        lost_when_quiet_m.extend((!quiet.is_zero()).then_some(seen.last - kept_m));
     }
+    // A slow disk may excuse some quiet rounds, but a journal that holds motion back fails them all.
+    let least_m = lost_when_quiet_m.into_iter().reduce(f32::min).unwrap_or_default();
+    assert!(least_m <= STRIDE_M, "the walker went back {least_m} m or more in every quiet round");
     println!(
         "{kills} kills on {engine:?}: {} actions acknowledged and kept, {unanswered} kept though \
          unanswered, motion at most {:.2} s old",
@@ -106,12 +111,20 @@ async fn work_until_killed(
     worker
 }
 
-/// Notes how far the walker has got, except while a busy machine's disk is itself behind.
-async fn watch(admin: &Admin, walker: EntityId, seen_m: &Cell<f32>) {
+/// How far the walker was seen to get.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    last: f32,
+    /// A busy machine's disk may itself fall behind.
+    while_disk_kept_up: f32,
+}
+
+async fn watch(admin: &Admin, walker: EntityId, seen_m: &Cell<Seen>) {
     loop {
         let x = admin.get(walker).await.unwrap().pos.unwrap().x;
+        seen_m.set(Seen { last: x, ..seen_m.get() });
         if admin.status().await.unwrap().store.lag_ms < 300.0 {
-            seen_m.set(x);
+            seen_m.set(Seen { last: x, while_disk_kept_up: x });
         }
         sleep(Duration::from_millis(15)).await;
     }

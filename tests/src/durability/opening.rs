@@ -35,6 +35,19 @@ fn a_sqlite_file_elsewhere_has_one_server_and_is_not_forgotten() {
 }
 
 #[test]
+fn a_folder_that_has_served_a_world_does_not_start_a_new_one_on_an_empty_database() {
+    let scratch = TempDir::new().unwrap();
+    let url = |name| format!("sqlite:{}", scratch.path().join(name).display());
+    let elsewhere = TestServer::start(&["--world", "blank", "--database", &url("first.db")]);
+    for mut server in [TestServer::blank(), elsewhere] {
+        server.kill();
+        let refusal =
+            stderr_of_failure(server_on(&server.data()).args(["--database", &url("empty.db")]));
+        assert!(refusal.contains("the database holds no world"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_store_that_was_damaged_after_a_crash_is_refused_and_left_byte_for_byte() {
     let mut server = TestServer::paused_blank();
     server.make("thing", json!({ "name": "a-needle-in-the-store" }));

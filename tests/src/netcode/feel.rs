@@ -258,3 +258,18 @@ fn each_action_applies_once_and_gets_its_true_reply_through_lost_streams_and_cra
         assert_eq!(after_all_that, view(rig.game.replica()), "a fresh login's view");
     }
 }
+
+#[test]
+fn opening_stream_after_stream_is_no_way_to_hover() {
+    let mut rig = Rig::new(builder(), 1, Vec::new());
+    rig.admin(Op::move_to(rig.ada, [0.0, 300.0, 0.0]));
+    for _ in 0..10 {
+        let mut stream = rig.server.connect(rig.ada);
+        let steer = demesne_protocol::v1::Steer { number: 1, paced: true, ..Default::default() };
+        let kind = Some(demesne_protocol::v1::intent::Kind::Steer(steer));
+        rig.server.send(&mut stream, demesne_protocol::v1::Intent { kind });
+        (0..13).for_each(|_| rig.server.step());
+    }
+    // Of 4.3 s it may wait for 0.5 s and a tenth of the rest, which leaves a fall of over 50 m.
+    assert!(rig.truth(rig.ada).y < 255.0, "{}", rig.truth(rig.ada));
+}

@@ -1,5 +1,6 @@
 //! A `Client` in a plain loop, and the real server behind a lagging proxy.
 
+use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 use demesne_client_lib::{Action, Client, ClientOptions, Code, Error, Event, Steering, Vec3};
@@ -106,6 +107,19 @@ fn a_client_comes_back_after_a_cut_and_a_crash_with_each_action_applied_once() {
     assert_eq!(ended.code(), Some(Code::Aborted));
     assert!(client.replica().entities().eq(second.replica().entities()));
     assert_eq!(second.pose(ada).unwrap().pos, Vec3::ZERO);
+}
+
+#[test]
+fn a_client_that_was_cut_off_does_not_take_its_character_back_from_a_later_login() {
+    let mut server = TestServer::blank();
+    let (proxy, dead_end) = (Proxy::to(&server.url), TcpListener::bind("127.0.0.1:0").unwrap());
+    let mut first = join(&proxy.url);
+    proxy.cut_and_lead_to(&dead_end.local_addr().unwrap().to_string());
+    join(&server.url).leave();
+    server.restart(&[]);
+    proxy.cut_and_lead_to(&server.url);
+    let ended = play(&mut first, Steering::default(), |_| false).unwrap_err();
+    assert_eq!(ended.code(), Some(Code::Aborted));
 }
 
 #[test]

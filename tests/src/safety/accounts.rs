@@ -1,6 +1,8 @@
 //! Roles, passwords, throttling, kicks, bans and mutes.
 
-use demesne_client_lib::Code::{PermissionDenied, ResourceExhausted, Unauthenticated};
+use demesne_client_lib::Code::{
+    AlreadyExists, InvalidArgument, PermissionDenied, ResourceExhausted, Unauthenticated,
+};
 use demesne_client_lib::{Client, ClientOptions, Error, Player};
 use serde_json::{Value, json};
 
@@ -162,6 +164,9 @@ async fn a_muted_player_plays_on_unheard_even_after_logging_in_again() {
     listener.act(1, talk("done")).await;
     let heard = String::from_utf8_lossy(&listener.received);
     assert!(heard.contains("SORRY") && !heard.contains("SPAM"));
+
+    server.run("mute Ada");
+    assert_eq!(ada.act(3, talk("SORRY")).await.unwrap().code, AlreadyExists as i32);
 }
 
 #[tokio::test]
@@ -172,4 +177,28 @@ async fn guests_can_be_turned_off_and_a_guest_can_take_a_password() {
     server.restart(&["--guests", "off"]);
     refused(log_in(&server, "Bo", "").await, PermissionDenied, "no guests");
     log_in(&server, "Ada", "mine").await.unwrap();
+}
+
+#[tokio::test]
+async fn the_name_that_players_see_leads_to_one_account() {
+    let server = TestServer::paused_blank();
+    log_in(&server, "Eve", "").await.unwrap();
+    let mut mal = log_in(&server, "Mal", "").await.unwrap();
+    refused(mal.take_character("EVE").await, AlreadyExists, "another account");
+    refused(mal.take_character("Ev\u{435}").await, InvalidArgument, "could pass for");
+    refused(log_in(&server, "Eve\u{3164}", "").await, InvalidArgument, "could pass for");
+    mal.take_character("Imp").await.unwrap();
+    refused(log_in(&server, "imp", "").await, AlreadyExists, "another account's character");
+    assert_eq!(server.run("ban Imp")["name"], "Mal");
+    assert!(server.refusal(&["role", "Imp", "player"]).contains("no account"));
+}
+
+#[tokio::test]
+async fn with_registration_off_only_admins_make_accounts() {
+    let server = TestServer::start(&["--world", "blank", "--registration", "off"]);
+    for password in ["", "secret"] {
+        refused(log_in(&server, "Ada", password).await, PermissionDenied, "no such account");
+    }
+    server.admin().await.create_account("Ada", "secret").await.unwrap();
+    log_in(&server, "Ada", "secret").await.unwrap();
 }

@@ -45,6 +45,10 @@ impl Method {
 impl Caller {
     pub(super) async fn new(server: &TestServer, token: String) -> Self {
         let channel = Endpoint::new(server.url.clone()).unwrap().connect().await.unwrap();
+        // Until it has shown a token, a connection is read only so far.
+        _ = AdminServiceClient::new(channel.clone())
+            .status(with_token(&token, StatusRequest {}))
+            .await;
         Self { grpc: Grpc::new(channel), token }
     }
 

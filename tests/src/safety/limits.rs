@@ -2,15 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use demesne_protocol::v1::{self, intent::Kind};
+use demesne_client_lib::admin::NewEntity;
+use demesne_protocol::v1::{self, intent::Kind, play_service_client::PlayServiceClient};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::task::JoinSet;
 use tonic::Code;
+use tonic::transport::Endpoint;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use super::certificates::Certificates;
-use super::{log_in, talk};
+use super::{log_in, talk, token_of};
 use crate::bad_input::check;
-use crate::support::{RawPlayer, TestServer, eventually, promptly};
+use crate::support::{RawPlayer, TestServer, eventually, promptly, with_token};
 
 const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
 
@@ -119,4 +123,42 @@ async fn a_flood_of_steers_or_pings_or_an_oversized_message_ends_the_stream_with
         intents.into_iter().for_each(|kind| player.send(Some(kind)));
         check(player.end().await, code, cause);
     }
+}
+
+#[tokio::test]
+async fn a_stranger_is_read_only_so_far() {
+    let server = TestServer::start(&["--world", "blank", "--login-timeout", "4"]);
+    let channel = Endpoint::new(server.url.clone()).unwrap().connect().await.unwrap();
+    let huge = HealthCheckRequest { service: "a".repeat(5000) };
+    check(HealthClient::new(channel).check(huge).await, Code::OutOfRange, "4096 bytes");
+
+    let mut play = PlayServiceClient::connect(server.url.clone()).await.unwrap();
+    let login =
+        v1::LoginRequest { protocol_version: 1, name: "Ada".into(), password: "a".repeat(100_000) };
+    for is_read in [true, true, false] {
+        let refusal = promptly(play.login(login.clone())).await.unwrap_err();
+        assert_eq!(refusal.code() == Code::InvalidArgument, is_read, "{refusal}");
+    }
+}
+
+#[tokio::test]
+async fn the_views_of_an_account_take_turns_across_its_sessions() {
+    let server = TestServer::paused_blank();
+    let admin = server.admin().await;
+    let _player = RawPlayer::join(&server.url, "Ada").await;
+    let mut calls = JoinSet::new();
+    for _ in 0..198 {
+        let admin = admin.clone();
+        calls.spawn(async move { drop(admin.create(NewEntity::of("thing")).await.unwrap()) });
+    }
+    calls.join_all().await;
+    let play = PlayServiceClient::connect(server.url.clone()).await.unwrap();
+    let tokens = [token_of(&server, "Ada", "").await, token_of(&server, "Ada", "").await];
+    let (started, mut calls) = (Instant::now(), JoinSet::new());
+    for token in tokens.iter().cycle().take(101) {
+        let (mut play, request) = (play.clone(), with_token(token, v1::ViewRequest {}));
+        calls.spawn(async move { play.view(request).await.unwrap().into_inner().entities.len() });
+    }
+    assert_eq!(calls.join_all().await, [200; 101]);
+    assert!(started.elapsed() >= Duration::from_secs(1), "20,000 entities take a second");
 }

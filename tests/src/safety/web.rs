@@ -113,6 +113,10 @@ async fn a_browser_logs_in_walks_acts_and_leaves() {
     let mut frames = browser.open("ReceiveFrames", ()).await;
     let ada = frames.next::<v1::Frame>().await.unwrap().welcome.unwrap().character;
 
+    // Its token expires, and its stream goes on.
+    for _ in 0..32 {
+        super::log_in(&server, "Ada", "").await.unwrap();
+    }
     let hello = Kind::Action(v1::Action { number: 1, kind: Some(talk("hello")), seen_tick: None });
     browser.send(vec![eastwards(1), hello], false).await.unwrap();
     let replied = frames.frame_that(|frame| !frame.replies.is_empty()).await.unwrap();

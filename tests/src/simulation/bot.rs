@@ -94,7 +94,10 @@ impl Bot {
                         tally.add(name_of(&kind));
                         self.acknowledged.insert(reply.number, kind);
                     }
-                    Some(tonic::Code::AlreadyExists) => tally.add("sent twice"),
+                    Some(tonic::Code::AlreadyExists) => {
+                        tally.add("sent twice");
+                        self.acknowledged.insert(reply.number, kind);
+                    }
                     Some(tonic::Code::Unavailable) => tally.add("refused by the store"),
                     Some(_) => tally.add("refused"),
                 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use demesne_domains::{Entity, EntityId, Vec3, World};
+use demesne_domains::{
+    ChangeSet, Clearance, Entity, EntityId, Input, Row, Save, Value, Vec3, World,
+};
 
 use super::bot::{Bot, name_of};
 use super::game::{self, COINS_LYING, PURSE};
@@ -41,6 +43,28 @@ impl Essence {
             books: game::books(world).map(|(key, count)| (key.to_owned(), count)).collect(),
         }
     }
+}
+
+/// Every property, queued op and record, and the random state, are what a restart makes of `saved`.
+pub(super) fn is_restarted_from(world: &World, saved: &ChangeSet) {
+    let mut save = Save::default();
+    saved.rows().for_each(|row| save.add_row(&row.key, &row.value.unwrap()).unwrap());
+    let mut expected = World::open(world.rules().clone(), save).unwrap();
+    expected.apply([Input::LeaveAll]);
+    let props = |world| {
+        let of = |it: Entity<'_>| -> Vec<(String, Value)> {
+            let snapshot = it.snapshot();
+            snapshot.own_props(Clearance::Admin).map(|(k, v)| (k.to_owned(), v.clone())).collect()
+        };
+        Vec::from_iter(everything(world).into_iter().map(of))
+    };
+    assert_eq!(props(world), props(&expected), "properties as at the end of one tick");
+    // The key of an entity's row is a letter and its id. It has motion, which may be older.
+    let rest = |world: &World| {
+        let rows = Vec::from_iter(world.save().rows().filter(|row| row.key.len() != 9));
+        Vec::from_iter(rows.into_iter().map(|Row { key, value }| (key, value)))
+    };
+    assert_eq!(rest(world), rest(&expected), "clock, queue and records as at the end of one tick");
 }
 
 pub(super) fn each_entity_has_one_parent(world: &World) {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use demesne_domains::{EntityId, Input, NewEntity, Op, Random, Rules};
+use demesne_domains::{ChangeSet, EntityId, Input, NewEntity, Op, Random, Rules};
 use demesne_server::{SimulatedCall, SimulatedStore, Simulator};
 
 use self::bot::Bot;
@@ -113,7 +113,7 @@ struct Simulation {
     calls: Vec<SimulatedCall>,
     tokens: Vec<EntityId>,
     /// By tick.
-    history: BTreeMap<u64, Essence>,
+    history: BTreeMap<u64, (Essence, ChangeSet)>,
     /// The store writes in one round of so many.
     slowness: u64,
     /// Under [`Bug::StoreForgets`], what a crash would leave.
@@ -133,7 +133,7 @@ impl Simulation {
         server.store().write(1);
         Self {
             bots: (0..2 + random.below(4)).map(|at| Bot::new(format!("bot {at}"))).collect(),
-            history: BTreeMap::from([(server.tick(), Essence::of(&server))]),
+            history: BTreeMap::from([(server.tick(), (Essence::of(&server), server.save()))]),
             truly_written: (bug == Some(Bug::StoreForgets)).then(|| server.store().clone()),
             oracle: Oracle::default(),
             calls: Vec::new(),
@@ -154,7 +154,7 @@ impl Simulation {
         }
         server.step();
         oracle.look(server);
-        self.history.insert(server.tick(), Essence::of(server));
+        self.history.insert(server.tick(), (Essence::of(server), server.save()));
         checks::each_entity_has_one_parent(server);
         checks::totals_are_conserved(server);
         checks::views_equal_the_oracle(server, oracle);
@@ -202,6 +202,8 @@ impl Simulation {
         let lost = self.history.split_off(&(tick + 1));
         tally.add(if lost.is_empty() { "crash" } else { "crash that loses ticks" });
         checks::acknowledged_means_present(&self.server, &self.bots, &self.tokens);
-        assert_eq!(Essence::of(&self.server), self.history[&tick], "as at the end of tick {tick}");
+        let (essence, saved) = &self.history[&tick];
+        assert_eq!(Essence::of(&self.server), *essence, "as at the end of tick {tick}");
+        checks::is_restarted_from(&self.server, saved);
     }
 }

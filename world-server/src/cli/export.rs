@@ -80,12 +80,21 @@ fn draft_for(file: &Path, folder: &Path) -> io::Result<NamedTempFile> {
     if file.metadata().is_ok_and(|it| !it.is_file()) {
         return Err(io::Error::other("it is a folder or a device; name a file"));
     }
-    let mut start = [0; 16];
-    if File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *b"SQLite format 3\0"
-    {
-        return Err(io::Error::other("it is a database; name the file to write, not the store"));
+    if is_of_a_database(file) {
+        return Err(io::Error::other("it is a database's file; name another to write"));
     }
     let draft = tempfile::Builder::new().prefix(".export-").tempfile_in(folder);
     draft.map_err(|error| io::Error::new(error.kind(), format!("its folder: {}", error.kind())))
+}
+
+/// Whether it is a SQLite database, or one of the files that are kept beside one.
+fn is_of_a_database(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stems = ["", "-wal", "-shm", "-commits", ".lock"].map(|suffix| name.strip_suffix(suffix));
+    stems.into_iter().flatten().any(|stem| {
+        let mut start = [0; 16];
+        let read =
+            File::open(path.with_file_name(stem)).and_then(|mut it| it.read_exact(&mut start));
+        read.is_ok() && start == *b"SQLite format 3\0"
+    })
 }

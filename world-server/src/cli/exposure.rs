@@ -22,6 +22,9 @@ pub(super) struct ExposureArgs {
     /// Whether to take logins with no password [default: on if it listens on loopback]
     #[arg(long, value_enum)]
     guests: Option<Switch>,
+    /// Whether the first login under a name registers it; if off, use `world-admin register`
+    #[arg(long, value_enum, default_value = "on")]
+    registration: Switch,
     /// Let pages from this origin call it over gRPC-web, or all with *; may be repeated
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
@@ -52,6 +55,7 @@ impl From<ExposureArgs> for Exposure {
             tls: files.map(|(certificate, key)| TlsFiles { certificate, key }),
             allow_plaintext: args.allow_plaintext,
             guests: args.guests.map(|switch| switch == Switch::On),
+            registration: args.registration == Switch::On,
             origins: args.allow_origin,
             max_connections: args.max_connections,
             max_connections_per_address: args.max_connections_per_address,

@@ -8,7 +8,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use demesne_domains::{Ending, Input, Replay, ReplayError, Rewind, RulesBuilder, Turn, World};
+use demesne_domains::{
+    Ending, EntityId, Input, Replay, ReplayError, Rewind, RulesBuilder, Turn, World,
+};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
@@ -88,6 +90,12 @@ fn replay(args: &ReplayArgs, kits: RulesBuilder) -> Result<Outcome, Failure> {
     let mut world = replay.start(loaded.rules).map_err(unplayable)?;
     world.set_threads(args.threads).map_err(|error| failure(error.to_string(), None))?;
     let verified = play(&mut replay, &mut world, args, unplayable)?;
+    let has_diverged = matches!(replay.ending(), Some(Ending::Diverged(_)));
+    if let Some(until) = args.until.filter(|&until| until != verified.tick && !has_diverged) {
+        let side = if until < verified.tick { "starts" } else { "ends" };
+        let cause = format!("it has no tick {until}: the recording {side} at {}", verified.tick);
+        return Err(failure(cause, None));
+    }
     Ok(verified.outcome(replay.ending()))
 }
 
@@ -110,7 +118,9 @@ fn play(
     while args.until.is_none_or(|last| world.tick() < last)
         && let Some(turn) = replay.next_turn().map_err(unplayable)?
     {
-        let admin_inputs = turn.inputs().iter().filter(|input| is_privileged(input)).count();
+        let online = world.online();
+        let admin_inputs =
+            turn.inputs().iter().filter(|it| is_privileged(it, world, &online)).count();
         let is_tick = matches!(turn, Turn::Step(_));
         let output = match &mut rewinding {
             Some((_, rewind)) => rewind.play(world, turn),
@@ -145,8 +155,16 @@ fn play_again(world: &mut World, rewind: &mut Rewind, ticks: u64) -> Result<(), 
     Ok(())
 }
 
-fn is_privileged(input: &Input) -> bool {
-    matches!(input, Input::Admin(_) | Input::Attach(..) | Input::Detach(_))
+/// Whether no player can have sent it.
+fn is_privileged(input: &Input, world: &World, online: &[EntityId]) -> bool {
+    match *input {
+        Input::Admin(_) | Input::Attach(..) | Input::Detach(_) => true,
+        // A stream outlives a deleted character by a tick.
+        Input::Steer { entity, .. } | Input::Wait(entity) => {
+            online.binary_search(&entity).is_err() && world.entity(entity).is_ok()
+        }
+        _ => false,
+    }
 }
 
 impl Verified {
@@ -195,4 +213,25 @@ fn progress(bytes: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("Replaying {wide_bar} {percent}% {eta}");
     let style = style.expect("the template is a valid one");
     ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+#[cfg(test)]
+mod tests {
+    use demesne_domains::{Harness, NewEntity, Op, Rules, Vec3};
+
+    use super::*;
+
+    #[test]
+    fn steering_what_no_player_plays_counts_as_an_admins_doing() {
+        let mut world = Harness::new(Rules::builder().build().unwrap());
+        let ada = world.join("Ada").unwrap();
+        let guard = Op::create(world.root().id(), NewEntity::of("character"));
+        let guard = world.input(Input::Admin(guard)).unwrap().entity.unwrap().id();
+        for (entity, expected) in [(ada, false), (guard, true)] {
+            for input in [Input::Wait(entity), Input::Steer { entity, propel: Vec3::X, yaw: None }]
+            {
+                assert_eq!(is_privileged(&input, &world, &world.online()), expected);
+            }
+        }
+    }
 }

@@ -3,12 +3,13 @@
 use std::io::{self, IoSlice};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::sync::Notify;
+use tokio::sync::futures::OwnedNotified;
 use tokio::time::{Sleep, sleep};
 use tokio_stream::Stream;
 use tonic::transport::server::{Connected, TcpIncoming};
@@ -35,8 +36,15 @@ pub(crate) struct Connection {
     socket: TcpStream,
     peer: Peer,
     /// `None` once the peer is known.
-    deadline: Option<Pin<Box<Sleep>>>,
+    probation: Option<Probation>,
     _place: Place,
+}
+
+struct Probation {
+    deadline: Pin<Box<Sleep>>,
+    recognised: Pin<Box<OwnedNotified>>,
+    /// After these it is not read, so that a stranger's unfinished calls cannot fill the memory.
+    bytes_left: usize,
 }
 
 /// The other end of a call's connection.
@@ -44,7 +52,7 @@ pub(crate) struct Connection {
 pub(crate) struct Peer {
     /// `None` is loopback.
     pub(crate) address: Option<Address>,
-    is_known: Arc<AtomicBool>,
+    recognised: Arc<Notify>,
 }
 
 impl Peer {
@@ -54,7 +62,7 @@ impl Peer {
 
     /// It has logged in or shown a token, so its connection may stay.
     pub(crate) fn recognise(&self) {
-        self.is_known.store(true, Ordering::Relaxed);
+        self.recognised.notify_one();
     }
 }
 
@@ -70,9 +78,13 @@ impl Connections {
         let address = Address::of(ip);
         let refuse = |flag| format!("{ip} is past {flag}");
         let place = self.census.admit(address).map_err(|flag| self.warn(&refuse(flag))).ok()?;
-        let peer = Peer { address, is_known: Arc::default() };
-        let deadline = Some(Box::pin(sleep(self.login_timeout)));
-        Some(Connection { socket, peer, deadline, _place: place })
+        let peer = Peer { address, recognised: Arc::default() };
+        let probation = Some(Probation {
+            deadline: Box::pin(sleep(self.login_timeout)),
+            recognised: Box::pin(peer.recognised.clone().notified_owned()),
+            bytes_left: limits::BYTES_BEFORE_LOGIN,
+        });
+        Some(Connection { socket, peer, probation, _place: place })
     }
 
     fn warn(&mut self, cause: &str) {
@@ -131,11 +143,11 @@ impl Stream for Connections {
 }
 
 impl Connection {
-    /// The socket, unless the time to log in is up. The task is woken when it is.
+    /// The socket, unless the time to log in is up. The task is woken then, or at a login.
     fn in_time(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
-        if let Some(deadline) = &mut self.deadline {
-            if self.peer.is_known.load(Ordering::Relaxed) {
-                self.deadline = None;
+        if let Some(Probation { deadline, recognised, .. }) = &mut self.probation {
+            if recognised.as_mut().poll(context).is_ready() {
+                self.probation = None;
             } else if deadline.as_mut().poll(context).is_ready() {
                 return Err(io::Error::new(io::ErrorKind::TimedOut, "it did not log in"));
             }
@@ -158,7 +170,17 @@ impl AsyncRead for Connection {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        self.in_time(context)?.poll_read(context, buffer)
+        self.in_time(context)?;
+        let Self { socket, probation, .. } = &mut *self;
+        if probation.as_ref().is_some_and(|it| it.bytes_left == 0) {
+            return Poll::Pending;
+        }
+        let room = buffer.remaining();
+        ready!(Pin::new(socket).poll_read(context, buffer))?;
+        if let Some(Probation { bytes_left, .. }) = probation {
+            *bytes_left = bytes_left.saturating_sub(room - buffer.remaining());
+        }
+        Poll::Ready(Ok(()))
     }
 }
 

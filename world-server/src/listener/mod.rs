@@ -35,6 +35,13 @@ pub(crate) struct Listener {
     pub(crate) certificate: Option<String>,
 }
 
+/// Whose logins are taken.
+#[derive(Clone, Copy)]
+pub(crate) struct Admission {
+    pub(crate) guests: bool,
+    pub(crate) newcomers: bool,
+}
+
 /// Where a call was sent, which tonic does not tell an interceptor.
 #[derive(Clone)]
 pub(crate) struct CallUri(pub(crate) http::Uri);
@@ -56,8 +63,9 @@ impl Listener {
         Ok(Self { address, exposure: exposure.clone(), origins, server, certificate })
     }
 
-    pub(crate) fn takes_guests(&self) -> bool {
-        self.exposure.guests.unwrap_or(is_loopback(self.address))
+    pub(crate) fn admission(&self) -> Admission {
+        let guests = self.exposure.guests.unwrap_or(is_loopback(self.address));
+        Admission { guests, newcomers: self.exposure.registration }
     }
 
     /// Also returns the URL for clients on this machine.
@@ -144,7 +152,7 @@ mod tests {
         ] {
             let exposure = Exposure { guests, allow_plaintext: true, ..Exposure::default() };
             let unbound = Listener::prepare(address.parse().unwrap(), &exposure).unwrap();
-            assert_eq!(unbound.takes_guests(), expected, "{address}, {guests:?}");
+            assert_eq!(unbound.admission().guests, expected, "{address}, {guests:?}");
         }
     }
 }

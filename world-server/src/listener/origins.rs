@@ -13,8 +13,14 @@ use crate::Error;
 const ANY: &str = "*";
 /// Without this, a browser asks leave before nearly every `SendIntents`.
 const PREFLIGHT_LIFE: Duration = Duration::from_secs(2 * 60 * 60);
-const SENT: [&str; 5] =
-    ["authorization", "content-type", "grpc-timeout", "x-grpc-web", "x-user-agent"];
+const SENT: [&str; 6] = [
+    "authorization",
+    "content-type",
+    "grpc-timeout",
+    demesne_protocol::CLAIM_KEY,
+    "x-grpc-web",
+    "x-user-agent",
+];
 const READ: [&str; 2] = ["grpc-status", "grpc-message"];
 
 /// Each is spelled as a browser sends it.

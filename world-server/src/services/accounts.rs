@@ -13,14 +13,14 @@ use super::moderation;
 use super::passwords::{self, Passwords};
 use super::sessions::{Session, Sessions};
 use super::throttle::Throttle;
-use crate::listener::Address;
+use crate::listener::{Address, Admission};
 use crate::{limits, wire};
 
 pub(super) struct Accounts {
     pub(super) store: Store,
     pub(super) sessions: Sessions,
     passwords: Passwords,
-    allow_guests: bool,
+    admission: Admission,
     /// No session opens while an account changes, or a login could slip past a ban or a reset.
     changing: RwLock<()>,
     logins_by_address: Throttle<Address>,
@@ -29,12 +29,12 @@ pub(super) struct Accounts {
 }
 
 impl Accounts {
-    pub(super) fn new(store: Store, allow_guests: bool) -> Self {
+    pub(super) fn new(store: Store, admission: Admission) -> Self {
         Self {
             store,
             sessions: Sessions::default(),
             passwords: Passwords::new(),
-            allow_guests,
+            admission,
             changing: RwLock::default(),
             logins_by_address: Throttle::new(limits::LOGINS_PER_ADDRESS),
             tries_by_address: Throttle::new(limits::TRIES_PER_ADDRESS),
@@ -42,24 +42,33 @@ impl Accounts {
         }
     }
 
-    /// The first login under a name registers it.
+    /// The first login under a name registers it, if that is allowed and the name `is_free`.
     pub(super) async fn log_in(
         &self,
         name: &str,
         password: String,
         from: Option<Address>,
+        is_free: impl Future<Output = Result<(), Status>>,
     ) -> Result<Arc<Session>, Status> {
         take(&self.logins_by_address, from.as_ref(), "logins from this address")?;
         let key = key_of(name)?;
         passwords::check_length(&password)?;
-        if password.is_empty() && !self.allow_guests {
+        if password.is_empty() && !self.admission.guests {
             return Err(Status::permission_denied(
                 "this server takes no guests; log in with a password",
             ));
         }
         let (checked, is_new) = match self.store.account(&key).await.map_err(unavailable)? {
             Some(account) => (account, false),
-            None => self.register(name, password.clone(), from).await?,
+            None if self.admission.newcomers => {
+                is_free.await?;
+                self.register(name, password.clone(), from).await?
+            }
+            None => {
+                return Err(Status::permission_denied(
+                    "there is no such account, and only this server's admins can register one",
+                ));
+            }
         };
         if !is_new {
             self.check_password(&key, &checked, password, from).await?;
@@ -244,7 +253,8 @@ mod tests {
     #[tokio::test]
     async fn an_address_that_has_used_up_its_attempts_is_refused_and_others_are_not() {
         let folder = tempfile::TempDir::new().unwrap();
-        let mut accounts = Accounts::new(Store::open(folder.path()).await.unwrap(), true);
+        let admission = Admission { guests: true, newcomers: true };
+        let mut accounts = Accounts::new(Store::open(folder.path()).await.unwrap(), admission);
         let hour = std::time::Duration::from_secs(3600);
         accounts.tries_by_address = Throttle::new((2, hour));
         accounts.logins_by_address = Throttle::new((6, hour));
@@ -259,7 +269,8 @@ mod tests {
             ("192.0.2.2", "Ada", "right", "in"),
         ] {
             let from = Address::of(ip.parse().unwrap());
-            let refusal = accounts.log_in(name, password.into(), from).await.err();
+            let refusal =
+                accounts.log_in(name, password.into(), from, async { Ok(()) }).await.err();
             let outcome = refusal.as_ref().map_or("in", Status::message);
             assert!(outcome.starts_with(expected), "{outcome}, not {expected}");
         }

@@ -34,10 +34,10 @@ impl Admin {
         accounts: Arc<Accounts>,
     ) -> Self {
         Self {
-            zone,
+            zone: zone.clone(),
             backups: Backups::new(store, journal.clone()),
             journal,
-            moderation: Moderation(accounts),
+            moderation: Moderation(accounts, zone),
         }
     }
 

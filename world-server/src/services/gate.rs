@@ -50,7 +50,8 @@ impl Gate {
                  or log in as an admin",
             )
         })?;
-        Ok(session.standing().role)
+        let role = session.standing().role;
+        if role == Role::Admin { Ok(role) } else { session.charge().map(|()| role) }
     }
 }
 

@@ -33,8 +33,8 @@ impl IntentReader {
         Self { zone, session, intents: Intents::new(character, link) }
     }
 
-    pub(super) async fn run(mut self, messages: impl Messages) {
-        self.tell(ClientRequest::Join).await;
+    pub(super) async fn run(mut self, messages: impl Messages, claim: Option<u64>) {
+        self.tell(ClientRequest::Join(claim)).await;
         let (link, session) = (self.intents.link.clone(), self.session.clone());
         let end = tokio::select! {
             biased;
@@ -60,8 +60,13 @@ impl IntentReader {
         Ok(())
     }
 
-    async fn pass_on(&self, request: ClientRequest) -> Result<(), Status> {
-        match (self.session.charge().and_then(|()| self.check_mute(&request)), &request) {
+    async fn pass_on(&self, mut request: ClientRequest) -> Result<(), Status> {
+        if let ClientRequest::Act { op, barred, .. } = &mut request
+            && matches!(op.verb, Verb::Talk(_))
+        {
+            *barred = moderation::refusal("muted", &self.session.standing().mute);
+        }
+        match (self.session.charge(), &request) {
             (Ok(()), _) => {}
             (Err(refusal), &ClientRequest::Act { number, .. }) => {
                 return self.intents.link.send_replies(vec![wire::reply(number, Err(refusal))]);
@@ -70,15 +75,6 @@ impl IntentReader {
         }
         self.tell(request).await;
         Ok(())
-    }
-
-    fn check_mute(&self, request: &ClientRequest) -> Result<(), Status> {
-        match request {
-            ClientRequest::Act { op, .. } if matches!(op.verb, Verb::Talk(_)) => {
-                moderation::refusal("muted", &self.session.standing().mute).map_or(Ok(()), Err)
-            }
-            _ => Ok(()),
-        }
     }
 
     async fn tell(&self, request: ClientRequest) {

@@ -6,6 +6,7 @@ mod backups;
 mod gate;
 mod intents;
 mod moderation;
+mod names;
 mod passwords;
 mod play;
 mod queries;
@@ -26,6 +27,7 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use crate::limits;
+use crate::listener::Admission;
 use crate::zone::ZoneHandle;
 
 /// The empty name is the server as a whole.
@@ -37,9 +39,9 @@ pub(crate) async fn routes(
     store: &Store,
     journal: &Journal,
     admin_token: &str,
-    allow_guests: bool,
+    admission: Admission,
 ) -> (Routes, HealthReporter) {
-    let accounts = Arc::new(accounts::Accounts::new(store.clone(), allow_guests));
+    let accounts = Arc::new(accounts::Accounts::new(store.clone(), admission));
     let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts.clone()))
         .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
     let admin = admin::Admin::new(zone.clone(), store.clone(), journal.clone(), accounts.clone());
@@ -54,12 +56,13 @@ pub(crate) async fn routes(
             .register_encoded_file_descriptor_set(FILE_DESCRIPTOR_SET)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
+    let small = limits::PUBLIC_MESSAGE_BYTES;
     const SOUND: &str = "the descriptors were built with the server";
     let routes = Routes::new(play)
         .add_service(admin)
-        .add_service(health)
-        .add_service(reflection().build_v1().expect(SOUND))
-        .add_service(reflection().build_v1alpha().expect(SOUND));
+        .add_service(health.max_decoding_message_size(small))
+        .add_service(reflection().build_v1().expect(SOUND).max_decoding_message_size(small))
+        .add_service(reflection().build_v1alpha().expect(SOUND).max_decoding_message_size(small));
     (routes, reporter)
 }
 

@@ -8,13 +8,14 @@ use demesne_protocol::v1;
 use tonic::Status;
 
 use super::accounts::{Accounts, key_of, unavailable};
-use super::passwords;
+use super::{names, passwords};
 use crate::limits;
+use crate::zone::ZoneHandle;
 
 /// The end of the year 9999, past which a date cannot be written.
 const LAST_SECOND: u64 = 253_402_300_799;
 
-pub(super) struct Moderation(pub(super) Arc<Accounts>);
+pub(super) struct Moderation(pub(super) Arc<Accounts>, pub(super) ZoneHandle);
 
 impl Moderation {
     pub(super) async fn list(&self, page: &str) -> Result<v1::ListAccountsResponse, Status> {
@@ -29,7 +30,7 @@ impl Moderation {
     }
 
     pub(super) async fn get(&self, name: &str) -> Result<v1::Account, Status> {
-        let key = key_of(name)?;
+        let key = self.resolve(name).await?;
         Ok(self.describe(&key, self.0.get(&key).await?))
     }
 
@@ -45,14 +46,15 @@ impl Moderation {
                 return Err(Status::invalid_argument("the role is of no known kind"));
             }
         };
+        let key = key_of(&request.name)?;
         // An account never loses its password, so this cannot go stale.
-        if role != Role::Player && self.get(&request.name).await?.guest {
+        if role != Role::Player && self.0.get(&key).await?.password_hash.is_none() {
             return Err(Status::failed_precondition(
                 "anyone can log in to a guest's account; first give it a password with \
                  `world-admin reset-password`",
             ));
         }
-        self.change(&request.name, "set a role", move |it| it.standing.role = role, None).await
+        self.change(key, "set a role", move |it| it.standing.role = role, None).await
     }
 
     pub(super) async fn reset_password(
@@ -63,6 +65,7 @@ impl Moderation {
         let key = key_of(&name)?;
         passwords::check_new(&password)?;
         if create {
+            names::check_for_account(&self.1, &name).await?;
             return match self.0.register(&name, password, None).await? {
                 (account, true) => Ok(self.describe(&key, account)),
                 (_, false) => {
@@ -77,7 +80,7 @@ impl Moderation {
 
     /// It stores nothing, so it works while the store does not.
     pub(super) async fn kick(&self, request: v1::KickRequest) -> Result<v1::Account, Status> {
-        let (key, reason) = (key_of(&request.name)?, checked(request.reason)?);
+        let (key, reason) = (self.resolve(&request.name).await?, checked(request.reason)?);
         let why = Status::permission_denied(format!("the account was kicked{}", because(&reason)));
         self.0.sessions.of_account(&key).iter().for_each(|session| session.end(why.clone()));
         let account = self.get(&request.name).await?;
@@ -88,30 +91,38 @@ impl Moderation {
     pub(super) async fn ban(&self, request: v1::SanctionRequest) -> Result<v1::Account, Status> {
         let ban = Some(sanction(request.reason, request.duration_s)?);
         let why = refusal("banned", &ban);
-        self.change(&request.name, "banned", |it| it.standing.ban = ban, why).await
+        self.change(self.resolve(&request.name).await?, "banned", |it| it.standing.ban = ban, why)
+            .await
     }
 
     pub(super) async fn unban(&self, name: &str) -> Result<v1::Account, Status> {
-        self.change(name, "lifted a ban", |it| it.standing.ban = None, None).await
+        self.change(self.resolve(name).await?, "lifted a ban", |it| it.standing.ban = None, None)
+            .await
     }
 
     pub(super) async fn mute(&self, request: v1::SanctionRequest) -> Result<v1::Account, Status> {
         let mute = Some(sanction(request.reason, request.duration_s)?);
-        self.change(&request.name, "muted", |it| it.standing.mute = mute, None).await
+        self.change(self.resolve(&request.name).await?, "muted", |it| it.standing.mute = mute, None)
+            .await
     }
 
     pub(super) async fn unmute(&self, name: &str) -> Result<v1::Account, Status> {
-        self.change(name, "lifted a mute", |it| it.standing.mute = None, None).await
+        self.change(self.resolve(name).await?, "lifted a mute", |it| it.standing.mute = None, None)
+            .await
+    }
+
+    /// A character's name will do, except to give a role or a password.
+    async fn resolve(&self, name: &str) -> Result<String, Status> {
+        names::resolve(&self.1, &self.0, name).await
     }
 
     async fn change(
         &self,
-        name: &str,
+        key: String,
         done: &str,
         change: impl FnOnce(&mut Account) + Send + 'static,
         end: Option<Status>,
     ) -> Result<v1::Account, Status> {
-        let key = key_of(name)?;
         let account = self.0.change(key.clone(), change, move |_, _| end.clone()).await?;
         tracing::info!(account = ?account.name, standing = ?account.standing, "{done}");
         Ok(self.describe(&key, account))

@@ -1,15 +1,19 @@
 //! The play service.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use dashmap::DashMap;
 use demesne_domains::{Clearance, EntityId, Input, Op};
 use demesne_protocol::v1::{self, play_service_server::PlayService};
 use tokio::sync::mpsc;
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
+use tonic::metadata::MetadataMap;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::accounts::Accounts;
 use super::intents::{IntentReader, Messages};
+use super::names;
 use super::sessions::Session;
 use crate::listener::Peer;
 use crate::zone::{Frames, Link, ZoneHandle};
@@ -18,26 +22,41 @@ use crate::{limits, wire};
 pub(super) struct Play {
     zone: ZoneHandle,
     accounts: Arc<Accounts>,
+    /// By token, for as long as its `ReceiveFrames` is open: even if the token expires meanwhile.
+    mailboxes: Arc<DashMap<String, Mailbox>>,
+}
+
+/// Where `SendIntents` puts them.
+#[derive(Clone)]
+struct Mailbox {
+    session: Arc<Session>,
+    intents: mpsc::Sender<v1::Intent>,
 }
 
 impl Play {
     pub(super) fn new(zone: ZoneHandle, accounts: Arc<Accounts>) -> Self {
-        Self { zone, accounts }
+        Self { zone, accounts, mailboxes: Arc::default() }
     }
 
     fn admit<T>(&self, request: &Request<T>) -> Result<Arc<Session>, Status> {
         self.accounts.sessions.admit(request)
     }
 
-    fn open_stream(
+    /// Also returns the work of reading its intents.
+    fn open_stream<M: Messages + Send + 'static>(
         &self,
         session: Arc<Session>,
-        messages: impl Messages + Send + 'static,
-    ) -> Result<Response<Frames>, Status> {
+        metadata: &MetadataMap,
+        messages: M,
+    ) -> Result<(Frames, impl Future<Output = ()> + use<M>), Status> {
+        let key = demesne_protocol::CLAIM_KEY;
+        let claim = metadata.get(key).map(|claim| {
+            let number = claim.to_str().ok().and_then(|text| text.trim().parse().ok());
+            number.ok_or_else(|| Status::invalid_argument(format!("{key} is no decimal number")))
+        });
         let (link, frames) = Link::new();
         let reader = IntentReader::new(self.zone.clone(), session.character()?, session, link);
-        tokio::spawn(reader.run(messages));
-        Ok(Response::new(frames))
+        Ok((frames, reader.run(messages, claim.transpose()?)))
     }
 
     async fn characters(&self, account: &str) -> Result<Vec<v1::Character>, Status> {
@@ -65,7 +84,8 @@ impl PlayService for Play {
                 demesne_protocol::VERSION
             )));
         }
-        let session = self.accounts.log_in(&name, password, peer.address).await?;
+        let is_free = names::check_for_account(&self.zone, &name);
+        let session = self.accounts.log_in(&name, password, peer.address, is_free).await?;
         peer.recognise();
         let characters = self.characters(&session.account).await?;
         Ok(Response::new(v1::LoginResponse { token: session.token.clone(), characters }))
@@ -89,6 +109,7 @@ impl PlayService for Play {
         let session = self.admit(&request)?;
         let name = Some(request.get_ref().name.trim()).filter(|name| !name.is_empty());
         let name = name.unwrap_or(&session.account).to_owned();
+        names::check_for_character(&self.zone, &self.accounts, &session.key, &name).await?;
         let outcome = self
             .zone
             .change(Input::TakeCharacter { account: session.account.clone(), name })
@@ -112,7 +133,10 @@ impl PlayService for Play {
         request: Request<Streaming<v1::Intent>>,
     ) -> Result<Response<Frames>, Status> {
         let session = self.admit(&request)?;
-        self.open_stream(session, request.into_inner())
+        let (metadata, _, messages) = request.into_parts();
+        let (frames, reading) = self.open_stream(session, &metadata, messages)?;
+        tokio::spawn(reading);
+        Ok(Response::new(frames))
     }
 
     type ReceiveFramesStream = Frames;
@@ -124,19 +148,31 @@ impl PlayService for Play {
         let session = self.admit(&request)?;
         let first = request.get_ref().preferences.map(v1::intent::Kind::Preferences);
         let first = tokio_stream::iter(first.map(|kind| v1::Intent { kind: Some(kind) }));
-        let (mailbox, posted) = mpsc::channel(limits::INTENTS_PER_CALL);
+        let (intents, posted) = mpsc::channel(limits::INTENTS_PER_CALL);
         let messages = first.chain(ReceiverStream::new(posted)).map(Ok);
-        let frames = self.open_stream(session.clone(), messages)?;
-        *session.mailbox() = Some(mailbox);
-        Ok(frames)
+        let (frames, reading) = self.open_stream(session.clone(), request.metadata(), messages)?;
+        let (token, mailboxes) = (session.token.clone(), self.mailboxes.clone());
+        mailboxes.insert(token.clone(), Mailbox { session, intents });
+        tokio::spawn(async move {
+            reading.await;
+            mailboxes.remove_if(&token, |_, mailbox| mailbox.intents.is_closed());
+        });
+        Ok(Response::new(frames))
     }
 
     async fn send_intents(
         &self,
         request: Request<v1::SendIntentsRequest>,
     ) -> Result<Response<v1::SendIntentsResponse>, Status> {
+        let no_stream = || {
+            Status::failed_precondition("the session has no open stream; call ReceiveFrames first")
+        };
+        let open = self.mailboxes.get(super::bearer(request.metadata())?).map(|it| it.clone());
+        let Some(Mailbox { session, intents: mailbox }) = open else {
+            return self.accounts.sessions.identify(&request).and_then(|_| Err(no_stream()));
+        };
+        Peer::of(&request)?.recognise();
         // There may be one a tick, which is more than the rate for calls allows.
-        let session = self.accounts.sessions.identify(&request)?;
         session.charge_intents(1)?;
         let v1::SendIntentsRequest { intents, close } = request.into_inner();
         let limit = limits::INTENTS_PER_CALL;
@@ -145,11 +181,9 @@ impl PlayService for Play {
                 "that is over the limit of {limit} intents in one call"
             )));
         }
-        let no_stream = || {
-            Status::failed_precondition("the session has no open stream; call ReceiveFrames first")
-        };
-        let mailbox = if close { session.mailbox().take() } else { session.mailbox().clone() };
-        let mailbox = mailbox.ok_or_else(no_stream)?;
+        if close {
+            self.mailboxes.remove(&session.token);
+        }
         // Room for all is found first, so that a call that is cancelled has queued none.
         let places = mailbox.reserve_many(intents.len()).await.map_err(|_| no_stream())?;
         places.zip(intents).for_each(|(place, intent)| place.send(intent));
@@ -186,9 +220,15 @@ impl PlayService for Play {
         &self,
         request: Request<v1::ViewRequest>,
     ) -> Result<Response<v1::ViewResponse>, Status> {
-        let character = self.admit(&request)?.character()?;
+        let session = self.admit(&request)?;
+        let character = session.character()?;
+        let mut next_view = session.next_view.clone().lock_owned().await;
+        tokio::time::sleep_until((*next_view).into()).await;
+        // It is charged on the tick thread, so that a caller who hangs up has paid too.
         let read = self.zone.read(move |world| {
             let view = world.entity(character)?.view().into_iter();
+            let cost = Duration::from_secs(view.len() as u64) / limits::VIEWED_PER_S;
+            *next_view = Instant::now() + cost;
             let seen: Result<Vec<_>, _> = view.map(|id| Ok(world.entity(id)?.snapshot())).collect();
             Ok((world.tick(), seen?))
         });

@@ -9,9 +9,8 @@ use std::time::Instant;
 use dashmap::DashMap;
 use demesne_domains::EntityId;
 use demesne_persistence::{Account, Standing};
-use demesne_protocol::v1;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
 use tonic::{Request, Status};
 
 use super::accounts::internal;
@@ -46,8 +45,8 @@ pub(super) struct Session {
     ended: watch::Sender<Option<Status>>,
     /// 0 until a character is taken.
     character: AtomicU64,
-    /// Where `SendIntents` puts them.
-    mailbox: Mutex<Option<mpsc::Sender<v1::Intent>>>,
+    /// When the account may next list a view. Its sessions share it.
+    pub(super) next_view: Arc<tokio::sync::Mutex<Instant>>,
     calls: DefaultDirectRateLimiter,
     intents: DefaultDirectRateLimiter,
 }
@@ -59,23 +58,24 @@ impl Sessions {
         let limiter = |rate, burst| RateLimiter::direct(Quota::per_second(rate).allow_burst(burst));
         let Index { by_age, by_account, opened } = &mut *lock(&self.index);
         *opened += 1;
+        let siblings = by_account.entry(key.clone()).or_default();
+        let next_view = siblings.iter().find_map(Weak::upgrade).map(|it| it.next_view.clone());
         let session = Arc::new(Session {
             token: token.clone(),
             account: account.name,
-            key: key.clone(),
+            key,
             number: *opened,
             opened: Instant::now(),
             standing: Mutex::new(account.standing),
             ended: watch::Sender::new(None),
             character: AtomicU64::new(0),
-            mailbox: Mutex::default(),
+            next_view: next_view.unwrap_or_else(|| Arc::new(Instant::now().into())),
             calls: limiter(limits::CALLS_PER_S, limits::CALLS_IN_A_BURST),
             intents: limiter(limits::INTENTS_PER_S, limits::INTENTS_IN_A_BURST),
         });
         self.by_token.insert(token, session.clone());
         by_age.insert(session.number, session.clone());
 
-        let siblings = by_account.entry(key).or_default();
         siblings.retain(|sibling| sibling.strong_count() > 0);
         siblings.push(Arc::downgrade(&session));
         for old in
@@ -158,10 +158,6 @@ impl Session {
 
     pub(super) fn set_standing(&self, standing: Standing) {
         *self.standing() = standing;
-    }
-
-    pub(super) fn mailbox(&self) -> MutexGuard<'_, Option<mpsc::Sender<v1::Intent>>> {
-        lock(&self.mailbox)
     }
 
     /// Its streams end with `why`, and its later calls get it.

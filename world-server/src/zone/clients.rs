@@ -19,10 +19,15 @@ pub(super) struct Clients<D: Durability> {
     replicator: Replicator,
     /// Inputs for the next step, with what to do about the outcome of each.
     inputs: Vec<(Input, Option<Awaiting>)>,
+    /// The highest claim so far. The epoch is its upper half.
+    last_claim: u64,
+    /// Of streams that have just ended, so that opening another is no way to hover.
+    resting: BTreeMap<EntityId, Pacing>,
 }
 
 struct Client<Ticket> {
     link: Link,
+    claim: u64,
     stage: Stage<Ticket>,
     /// Actions that no step has admitted yet.
     unapplied: usize,
@@ -64,6 +69,8 @@ enum Purpose {
 impl<D: Durability> Clients<D> {
     pub(super) fn new(identity: Identity) -> Self {
         Self {
+            last_claim: identity.epoch << 32,
+            resting: BTreeMap::new(),
             identity,
             streams: BTreeMap::new(),
             replicator: Replicator::default(),
@@ -93,30 +100,10 @@ impl<D: Durability> Clients<D> {
     ) {
         let client = self.streams.get_mut(&character).filter(|client| client.link == link);
         match (request, client) {
-            (ClientRequest::Join, _) => {
-                self.end(
-                    character,
-                    Err(Status::aborted("another login has taken the character over")),
-                );
-                let stage = Stage::Joining { closed: false };
-                let client = Client {
-                    link: link.clone(),
-                    stage,
-                    unapplied: 0,
-                    replies: VecDeque::new(),
-                    pacing: Pacing::default(),
-                    preferences: v1::Preferences::default(),
-                    read_at: 0,
-                };
-                self.streams.insert(character, client);
-                self.inputs.push((
-                    Input::Join(character),
-                    Some(Awaiting { character, link, of: Purpose::Join }),
-                ));
-            }
+            (ClientRequest::Join(claim), _) => self.join(character, link, claim, world),
             // The stream has been ended or taken over.
             (_, None) => {}
-            (ClientRequest::Act { number, op }, Some(client)) => {
+            (ClientRequest::Act { number, op, barred }, Some(client)) => {
                 // One that is sent again changes nothing, and may have been applied the first time.
                 let is_again = || {
                     let is_queued = |(input, _): &(Input, _)| is_action(input, character, number);
@@ -124,9 +111,10 @@ impl<D: Durability> Clients<D> {
                         && (number <= world.last_action(character)
                             || self.inputs.iter().any(is_queued))
                 };
-                if let Some(cause) = journal.trouble().filter(|_| !is_again()) {
-                    let refusal = wire::reply(number, Err(store_trouble(&cause)));
-                    return self.send_replies(character, vec![refusal]);
+                let barred = barred.filter(|_| number > world.last_action(character));
+                let trouble = journal.trouble().filter(|_| !is_again());
+                if let Some(refusal) = barred.or(trouble.map(|cause| store_trouble(&cause))) {
+                    return self.send_replies(character, vec![wire::reply(number, Err(refusal))]);
                 }
                 client.unapplied += 1;
                 let awaiting = Awaiting { character, link, of: Purpose::Action(number) };
@@ -146,8 +134,36 @@ impl<D: Durability> Clients<D> {
         }
     }
 
+    fn join(&mut self, character: EntityId, link: Link, resumed: Option<u64>, world: &World) {
+        // One that was never given out here is from another world, or from before a restore.
+        let resumed = resumed.filter(|&claim| claim <= self.last_claim);
+        let standing = self.streams.get(&character).map_or(world.claim(character), |it| it.claim);
+        let taken_over = || Err(Status::aborted("another login has taken the character over"));
+        if resumed.is_some_and(|claim| claim < standing) {
+            return link.end(taken_over());
+        }
+        self.end(character, taken_over());
+        self.last_claim += u64::from(resumed.is_none());
+        let claim = resumed.unwrap_or(self.last_claim);
+        let client = Client {
+            link: link.clone(),
+            claim,
+            stage: Stage::Joining { closed: false },
+            unapplied: 0,
+            replies: VecDeque::new(),
+            pacing: self.resting.remove(&character).unwrap_or_default(),
+            preferences: v1::Preferences::default(),
+            read_at: 0,
+        };
+        self.streams.insert(character, client);
+        let awaiting = Awaiting { character, link, of: Purpose::Join };
+        self.inputs.push((Input::Join(character), Some(awaiting)));
+        self.inputs.push((Input::Claim(character, claim), None));
+    }
+
     /// The inputs for the next turn. Movement is taken only if it is a tick, of `dt` seconds.
     pub(super) fn take_inputs(&mut self, dt: Option<f32>) -> Vec<(Input, Option<Awaiting>)> {
+        self.resting.retain(|_, pacing| dt.is_none() || pacing.earn());
         for (&character, client) in &mut self.streams {
             let dt = dt.filter(|_| matches!(client.stage, Stage::Playing | Stage::Closed));
             let next = dt.and_then(|_| client.link.pop_steer());
@@ -196,6 +212,7 @@ impl<D: Durability> Clients<D> {
                     last_action: world.last_action(character),
                     epoch: self.identity.epoch,
                     world: self.identity.world_name.clone(),
+                    claim: client.claim,
                 };
                 let viewer = self.replicator.add(welcome, self.identity.budget_bytes_per_s);
                 viewer.prefer(client.preferences);
@@ -296,6 +313,7 @@ impl<D: Durability> Clients<D> {
         if !unsent.is_empty() {
             _ = client.link.send_replies(unsent);
         }
+        self.resting.insert(character, client.pacing.for_another_stream());
         client.link.end(how);
     }
 }

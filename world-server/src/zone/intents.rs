@@ -31,7 +31,7 @@ impl Intents {
                 let mut op =
                     kind.and_then(|kind| self.op(kind)).ok_or_else(|| unknown("action"))?;
                 op.seen_tick = seen_tick;
-                Ok(Some(ClientRequest::Act { number, op }))
+                Ok(Some(ClientRequest::Act { number, op, barred: None }))
             }
             intent::Kind::Preferences(wanted) => Ok(Some(ClientRequest::Prefer(wanted))),
             intent::Kind::Ping(ping) => {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 
 use demesne_protocol::{EncodedFrame, v1};
-use tokio::sync::mpsc;
+use tokio::sync::{Notify, mpsc};
 use tokio_stream::Stream;
 use tonic::Status;
 
@@ -34,6 +34,8 @@ struct Shared {
     steers: Mutex<JitterBuffer>,
     /// The latest that has not been answered, or 0.
     ping: AtomicU32,
+    /// A client that reads nothing never comes to the end that is queued for it.
+    ending: Notify,
 }
 
 /// The response of a Play call.
@@ -94,11 +96,15 @@ impl Link {
     /// Ends the stream, behind the frames that are queued.
     pub(super) fn end(&self, how: Result<(), Status>) {
         _ = self.outgoing.send(Outgoing::End(how));
+        self.shared.ending.notify_one();
     }
 
     /// Ready once the stream has ended, from either side.
     pub(crate) async fn ended(&self) {
-        self.outgoing.closed().await;
+        tokio::select! {
+            () = self.outgoing.closed() => {}
+            () = self.shared.ending.notified() => {}
+        }
     }
 }
 

@@ -61,10 +61,13 @@ pub(crate) enum Control {
 
 /// What a play stream asks of the tick thread.
 pub(crate) enum ClientRequest {
-    Join,
+    /// With the claim of the stream that it resumes, if it does.
+    Join(Option<u64>),
     Act {
         number: u64,
         op: Op,
+        /// Why it is to be refused, unless it has been applied before.
+        barred: Option<Status>,
     },
     Prefer(v1::Preferences),
     /// The client has sent all that it will. `Err` ends the stream at once, with that status.

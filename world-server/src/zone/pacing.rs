@@ -60,12 +60,22 @@ impl Pacing {
             self.waited += 1.0;
             return Some(Input::Wait(entity));
         }
-        self.waited = (self.waited - PATIENCE_EARNED).max(0.0);
+        self.earn();
         let expected = std::mem::replace(&mut self.expects_more, next.is_some_and(|it| it.paced));
         match next {
             Some(Steer { propel, yaw, .. }) => Some(Input::Steer { entity, propel, yaw }),
             None => expected.then_some(Input::Steer { entity, propel: Vec3::ZERO, yaw: None }),
         }
+    }
+
+    /// Notes a tick with no waiting. Returns whether some is still to be earned back.
+    pub(super) fn earn(&mut self) -> bool {
+        self.waited = (self.waited - PATIENCE_EARNED).max(0.0);
+        self.waited > 0.0
+    }
+
+    pub(super) fn for_another_stream(self) -> Self {
+        Self { expects_more: false, ..self }
     }
 }
 

@@ -20,6 +20,11 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
+    /// Fails if [`start`](Self::start) could not make the file.
+    pub(crate) fn reserve(path: &Path) -> io::Result<()> {
+        create(path).map(drop)
+    }
+
     /// Returns once the file holds the checkpoint. `locator` tells a replay where the rules are.
     pub(crate) fn start(path: &Path, world: &mut World, locator: &str) -> io::Result<Self> {
         let mut file = create(path)?;

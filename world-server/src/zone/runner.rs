@@ -119,7 +119,8 @@ impl Runner {
             Control::Status => Ok(None),
             Control::Pause => {
                 self.clock.pause();
-                Ok(self.advance(Advance::Flush))
+                // A store in trouble may never have it, and its status says so.
+                Ok(self.advance(Advance::Flush).filter(|_| self.engine.journal.trouble().is_none()))
             }
             Control::Resume => {
                 if let Some((left, stepper)) = self.stepping.take() {
