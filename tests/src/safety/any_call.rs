@@ -1,6 +1,7 @@
 //! Calls any RPC that the `.proto` files list, with any bytes.
 
 use demesne_protocol::FILE_DESCRIPTOR_SET;
+use demesne_protocol::v1::{StatusRequest, admin_service_client::AdminServiceClient};
 use prost::Message;
 use prost::bytes::{Buf, BufMut};
 use prost_types::{FileDescriptorProto, FileDescriptorSet, MethodDescriptorProto};
