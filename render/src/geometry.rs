@@ -115,6 +115,11 @@ impl Frustum {
         Self([w + x, w - x, z, w - z, w + y, w - y])
     }
 
+    /// Stretched without end towards a light, to hold all that could cast a shadow into it.
+    pub(crate) fn towards(&self, light: Vec3) -> Self {
+        Self(self.0.map(|plane| if plane.truncate().dot(light) < 0.0 { Vec4::W } else { plane }))
+    }
+
     /// Whether any of the box may be inside. One that is not a number is not.
     pub(crate) fn touches(&self, Bounds { min, max }: &Bounds) -> bool {
         self.0.iter().all(|plane| {

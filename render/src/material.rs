@@ -49,7 +49,7 @@ pub enum Alpha {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ShadowCasting {
-    /// It does.
+    /// It does, with the sides that are drawn.
     On,
     /// Light passes through it.
     Off,

@@ -78,7 +78,7 @@ impl Camp {
             motion.action = grazes.then_some("graze");
             let spread = (count as f32).sqrt() * 3.5;
             let place =
-                Vec2::new(-9.0, 9.0) + Vec2::new(random(index, 1), random(index, 2)) * spread;
+                Vec2::new(-7.0, 6.5) + Vec2::new(random(index, 1), random(index, 2)) * spread;
             let pose = Pose::new(&species[index as usize % 2]);
             Creature { pose, place, yaw: random(index, 3) * 6.0, motion }
         };

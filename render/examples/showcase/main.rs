@@ -8,7 +8,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use demesne_render::glam::{DVec3, UVec2};
-use demesne_render::{Camera, Gpu, GraphicsSettings, Model, Offscreen, Renderer, Scene, Sky, wgpu};
+use demesne_render::{
+    Antialiasing, Camera, Gpu, GraphicsSettings, Model, Offscreen, Renderer, Scene, Sky, wgpu,
+};
 
 use camp::Camp;
 
@@ -17,6 +19,7 @@ Usage: showcase [STEP]...
 The steps are taken in order:
   size=1280x720    the size of the picture
   preset=desktop   or phone
+  msaa=off         turns off one of msaa, shadows, bloom, reflections, grass
   hour=10          the time of day, from 0 to 24
   view=camp        or close, hill, lake, under
   herd=24          how many animals there are
@@ -64,6 +67,7 @@ impl Show {
             Some(("preset", name)) => {
                 self.renderer.set_settings(GraphicsSettings::preset(name).ok_or(USAGE)?)
             }
+            Some((effect, "off")) => self.turn_off(effect)?,
             Some(("hour", hour)) => self.scene.sky = Sky::at(hour.parse::<f64>()? / 24.0),
             Some(("view", name)) => self.camera = view(name)?,
             Some(("herd", count)) => self.camp.set_herd(count.parse()?),
@@ -78,6 +82,20 @@ impl Show {
             }
             _ => return Err(USAGE.into()),
         }
+        Ok(())
+    }
+
+    fn turn_off(&mut self, effect: &str) -> Outcome {
+        let mut settings = *self.renderer.settings();
+        match effect {
+            "msaa" => settings.antialiasing = Antialiasing::Off,
+            "shadows" => settings.shadows.cascades = 0,
+            "bloom" => settings.bloom = false,
+            "reflections" => settings.water_reflections = false,
+            "grass" => settings.grass_distance = 0.0,
+            _ => return Err(USAGE.into()),
+        }
+        self.renderer.set_settings(settings);
         Ok(())
     }
 
@@ -105,10 +123,15 @@ impl Show {
         let all = || timed.iter().map(|(_, stats)| stats);
         let draws = all().map(|stats| stats.draws()).max().unwrap_or(0);
         let triangles = all().map(|stats| stats.opaque.triangles).max().unwrap_or(0);
+        let casting = all()
+            .map(|stats| stats.shadows.iter().map(|pass| pass.triangles).sum::<u64>())
+            .max()
+            .unwrap_or(0);
         let created: u32 = all().map(|stats| stats.created).sum();
         println!(
-            "at most {draws} draws and {triangles} triangles in view; {created} GPU objects made"
+            "at most {draws} draws, {triangles} triangles in view and {casting} in shadow maps"
         );
+        println!("{created} GPU objects made");
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
 
 pub use boxes::Cuboid;
 pub(crate) use boxes::Quads;
@@ -23,6 +24,9 @@ pub(crate) struct MeshData {
     pub(crate) id: u64,
     pub(crate) vertices: Vec<PackedVertex>,
     pub(crate) indices: Vec<u32>,
+    /// The same triangles on one vertex for each place. Shadows need no normals, and so can share
+    /// the corners that flat faces cannot.
+    pub(crate) welded: Vec<u32>,
     bounds: Bounds,
 }
 
@@ -94,7 +98,17 @@ impl Mesh {
 
     fn trusted(vertices: Vec<PackedVertex>, indices: Vec<u32>) -> Self {
         let bounds = Bounds::around(vertices.iter().map(|vertex| vertex.position));
-        Self(Arc::new(MeshData { id: id::unique(), vertices, indices, bounds }))
+        let mut firsts = FxHashMap::default();
+        let first_alike: Vec<u32> = (0..)
+            .zip(&vertices)
+            .map(|(index, vertex)| {
+                let place =
+                    (vertex.position.to_array().map(f32::to_bits), vertex.joints, vertex.weights);
+                *firsts.entry(place).or_insert(index)
+            })
+            .collect();
+        let welded = indices.iter().map(|&index| first_alike[index as usize]).collect();
+        Self(Arc::new(MeshData { id: id::unique(), vertices, indices, welded, bounds }))
     }
 }
 

@@ -7,7 +7,7 @@ use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Buffer, Dev
 use super::globals::Globals;
 use super::lights::LightGrid;
 use super::stats::Pass;
-use super::targets::DEPTH;
+use super::targets::SHADOW_DEPTH;
 use super::upload::{self, Upload};
 use super::{VIEWS, Views, noise};
 use crate::{Gpu, ShadowSettings};
@@ -110,7 +110,7 @@ impl Bindings {
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: DEPTH,
+            format: SHADOW_DEPTH,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         });
@@ -215,7 +215,7 @@ pub(super) fn smooth(edges: wgpu::AddressMode) -> wgpu::SamplerDescriptor<'stati
 
 /// Mesa's software adapter takes minutes over one frame with anisotropic filtering.
 pub(super) fn anisotropy(device: &Device) -> u16 {
-    if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 1 } else { 8 }
+    if device.adapter_info().device_type == wgpu::DeviceType::Cpu { 1 } else { 4 }
 }
 
 fn layout(device: &Device, label: &str, types: &[BindingType]) -> BindGroupLayout {

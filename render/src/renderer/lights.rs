@@ -1,4 +1,5 @@
-//! Sorts point lights into cells of the screen, so that a pixel visits only those that may reach it.
+//! Sorts point lights into cells of the screen and shells of distance, so that a pixel visits only
+//! those that may reach it.
 
 use std::ops::RangeInclusive;
 
@@ -11,13 +12,19 @@ use crate::{Bounds, PointLight, Scene};
 
 /// Cells along each side of the screen, as in `lighting.wgsl`.
 const SIDE: usize = 16;
+/// Four to each doubling of the distance from 1 m. The first and last are open-ended.
+const SHELLS: usize = 32;
+
+/// A bit for each light.
+type Mask = [u32; PointLight::MAX_VISIBLE / 32];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct LightGrid {
     lights: [Light; PointLight::MAX_VISIBLE],
-    /// A bit for each light, row by row from the bottom.
-    cells: [[u32; PointLight::MAX_VISIBLE / 32]; SIDE * SIDE],
+    /// Row by row from the bottom.
+    cells: [Mask; SIDE * SIDE],
+    shells: [Mask; SHELLS],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,15 +57,23 @@ impl Lights {
         self.visible.clear();
         self.visible.extend(lights.filter(|light| {
             let reach = Bounds::centred(light.position, Vec3::splat(light.range * 2.0));
-            light.range > 0.0 && views.frustums[0].touches(&reach)
+            light.range > 0.0
+                && light.position.length().is_finite()
+                && views.frustums[0].touches(&reach)
         }));
         let distance = |light: &Light| light.position.length_squared();
         self.visible.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
         self.visible.truncate(PointLight::MAX_VISIBLE);
 
-        self.grid.cells = Zeroable::zeroed();
+        *self.grid = LightGrid::zeroed();
         for (index, light) in self.visible.iter().enumerate() {
             self.grid.lights[index] = *light;
+            let away = light.position.length();
+            for shell in
+                &mut self.grid.shells[shell(away - light.range)..=shell(away + light.range)]
+            {
+                shell[index / 32] |= 1 << (index % 32);
+            }
             let [columns, rows] = cells(light, &views.lens);
             for cell in rows.flat_map(|row| columns.clone().map(move |column| row * SIDE + column))
             {
@@ -71,6 +86,10 @@ impl Lights {
     pub(super) fn uniform(&self) -> &LightGrid {
         &self.grid
     }
+}
+
+fn shell(distance: f32) -> usize {
+    ((distance.max(1.0).log2() * 4.0) as usize).min(SHELLS - 1)
 }
 
 /// The columns and rows that a box around the light's reach covers.

@@ -23,7 +23,7 @@ pub(super) struct Meshes {
     listed: Vec<u32>,
     solid: [Vec<Draw>; VIEWS],
     blended: Vec<Draw>,
-    /// The distance, batch and index of each blended instance in view.
+    /// The distance, batch and index of each instance that is being sorted.
     by_distance: Vec<(f32, usize, u32)>,
 }
 
@@ -114,7 +114,15 @@ impl Meshes {
             batches.filter(|(_, it)| view == 0 || it.key.shadow == ShadowCasting::On)
         {
             let first = self.listed.len() as u32;
-            self.listed.extend(seen(batch, views, view).map(|member| member.0));
+            self.by_distance.clear();
+            self.by_distance.extend(
+                seen(batch, views, view).map(|(at, bounds)| {
+                    (if view == 0 { bounds.distance() } else { 0.0 }, index, *at)
+                }),
+            );
+            // Near instances first, so that those behind them are not shaded. Shadows shade nothing.
+            self.by_distance.sort_unstable_by_key(|member| member.0.to_bits());
+            self.listed.extend(self.by_distance.iter().map(|member| member.2));
             let listed = first..self.listed.len() as u32;
             if !listed.is_empty() {
                 self.solid[view].push(Draw { batch: index, listed });
@@ -159,7 +167,9 @@ impl Meshes {
             pass.raw.set_pipeline(pipelines.mesh(batch.key.style, view));
             pass.raw.set_bind_group(2, material, &[]);
             pass.raw.set_vertex_buffer(0, geometry.vertices.slice(..));
-            pass.raw.set_index_buffer(geometry.indices.slice(..), wgpu::IndexFormat::Uint32);
+            let is_only_shape = view > 0 && batch.key.style.blending == Blending::Opaque;
+            let indices = if is_only_shape { &geometry.welded } else { &geometry.indices };
+            pass.raw.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
             pass.draw_indexed(0..batch.mesh.0.indices.len() as u32, draw.listed.clone());
         }
     }
@@ -170,5 +180,5 @@ fn seen<'a>(
     views: &'a Views,
     view: usize,
 ) -> impl Iterator<Item = &'a (u32, Bounds)> {
-    batch.members.iter().filter(move |(_, bounds)| views.frustums[view].touches(bounds))
+    batch.members.iter().filter(move |(_, bounds)| views.need(view, bounds))
 }

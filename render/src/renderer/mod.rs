@@ -39,7 +39,9 @@ use upload::Upload;
 use crate::camera::Lens;
 use crate::geometry::Frustum;
 use crate::settings::MAX_CASCADES;
-use crate::{Antialiasing, Gpu, GpuError, GraphicsSettings, Offscreen, Scene, Screenshot, Target};
+use crate::{
+    Antialiasing, Bounds, Gpu, GpuError, GraphicsSettings, Offscreen, Scene, Screenshot, Target,
+};
 
 /// Draws scenes. It holds what they have put on the GPU, and makes nothing new there for a frame
 /// like the last.
@@ -72,6 +74,8 @@ struct Views {
     count: usize,
     projections: [Mat4; VIEWS],
     frustums: [Frustum; VIEWS],
+    /// Holds all whose shadow the camera could see.
+    casters: Frustum,
 }
 
 impl Renderer {
@@ -155,6 +159,7 @@ impl Renderer {
             cascades,
             count: 1 + shadows.cascades as usize,
             frustums: projections.each_ref().map(Frustum::of),
+            casters: Frustum::of(&projections[0]).towards(caster.as_vec3()),
             projections,
         }
     }
@@ -194,6 +199,13 @@ impl Renderer {
             created: upload.created,
             ..Default::default()
         }
+    }
+}
+
+impl Views {
+    /// Whether something must be drawn for a view.
+    fn need(&self, view: usize, bounds: &Bounds) -> bool {
+        self.frustums[view].touches(bounds) && (view == 0 || self.casters.touches(bounds))
     }
 }
 

@@ -74,9 +74,10 @@ impl Renderer {
         };
         let mut pass = Pass::begin(encoder, &descriptor);
         self.bindings.bind(&mut pass, 0);
+        // Roughly from near to far, so that little is shaded and then covered.
+        self.ground.draw_grass(&mut pass, &self.pipelines);
         self.meshes.draw_solid(&mut pass, &self.pipelines, scene, 0);
         self.ground.draw_tiles(&mut pass, &self.pipelines, 0);
-        self.ground.draw_grass(&mut pass, &self.pipelines);
         pass.raw.set_pipeline(&self.pipelines.sky);
         pass.draw(3, 0..1, 1);
         pass.stats

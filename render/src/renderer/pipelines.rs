@@ -1,16 +1,16 @@
 //! The shaders, and the pipelines that draw the world with them.
 
 use wgpu::{
-    BindGroupLayout, BlendState, Device, PrimitiveTopology, RenderPipeline, ShaderModule,
+    BindGroupLayout, BlendState, Device, Face, PrimitiveTopology, RenderPipeline, ShaderModule,
     VertexAttribute, VertexBufferLayout, VertexStepMode, vertex_attr_array,
 };
 
 use super::bindings::Layouts;
 use super::effects::Surface;
 use super::ground::Patch;
-use super::targets::{DEPTH, HDR};
+use super::targets::{self, DEPTH, SHADOW_DEPTH};
 use crate::mesh::PackedVertex;
-use crate::scene::{Blending, LineVertex, Sprite, Style};
+use crate::scene::{LineVertex, Sprite, Style};
 
 macro_rules! wgsl {
     ($($name:literal),+) => { concat!($(include_str!(concat!("../shaders/", $name, ".wgsl"))),+) };
@@ -36,8 +36,8 @@ impl Shaders {
 pub(super) struct Pipelines {
     /// By blending, and then by whether both sides show.
     meshes: [[RenderPipeline; 2]; 3],
-    /// Opaque, and cutout.
-    mesh_shadows: [RenderPipeline; 2],
+    /// The same, but what is blended casts none.
+    mesh_shadows: [[RenderPipeline; 2]; 2],
     pub(super) terrain: RenderPipeline,
     pub(super) terrain_shadow: RenderPipeline,
     pub(super) grass: RenderPipeline,
@@ -97,19 +97,15 @@ impl Pipelines {
             buffers: MESH,
             ..ground
         };
-        let shadow =
-            Recipe { fragment: None, format: None, depth: Depth::Shadow, samples: 1, ..ground };
-        let mesh_shadow = |fragment| {
-            Recipe {
-                module: &shaders.solids,
-                vertex: "mesh_shadow_vertex",
-                fragment,
-                groups: &[frame, None, material],
-                buffers: MESH,
-                ..shadow
-            }
-            .build(device)
+        let shadow = Recipe { fragment: None, depth: Depth::Shadow, samples: 1, ..ground };
+        let mesh_shadow = Recipe {
+            module: &shaders.solids,
+            groups: &[frame, None, material],
+            buffers: MESH,
+            ..shadow
         };
+        let sided =
+            |recipe| [Some(Face::Back), None].map(|culls| Recipe { culls, ..recipe }.build(device));
         let blend = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let effect = |vertex, fragment, buffers, topology, depth| {
             Recipe {
@@ -131,10 +127,20 @@ impl Pipelines {
                 Recipe { fragment: Some("cutout_fragment"), ..mesh },
                 Recipe { fragment: Some("blend_fragment"), depth: Depth::Tested, blend, ..mesh },
             ]
-            .map(|recipe| [true, false].map(|culls| Recipe { culls, ..recipe }.build(device))),
-            mesh_shadows: [None, Some("cutout_shadow_fragment")].map(mesh_shadow),
-            terrain: Recipe { culls: true, ..ground }.build(device),
-            terrain_shadow: Recipe { groups: &[frame], ..shadow }.build(device),
+            .map(sided),
+            mesh_shadows: [
+                Recipe { vertex: "opaque_shadow_vertex", ..mesh_shadow },
+                Recipe {
+                    vertex: "cutout_shadow_vertex",
+                    fragment: Some("cutout_shadow_fragment"),
+                    ..mesh_shadow
+                },
+            ]
+            .map(sided),
+            terrain: Recipe { culls: Some(Face::Back), ..ground }.build(device),
+            // Light that enters a hill must leave it, so the slopes that face away cast all its shadow.
+            terrain_shadow: Recipe { groups: &[frame], culls: Some(Face::Front), ..shadow }
+                .build(device),
             grass: Recipe { vertex: "grass_vertex", fragment: Some("grass_fragment"), ..ground }
                 .build(device),
             sky: Recipe {
@@ -161,10 +167,8 @@ impl Pipelines {
         Style { blending, double_sided }: Style,
         view: usize,
     ) -> &RenderPipeline {
-        match view {
-            0 => &self.meshes[blending as usize][usize::from(double_sided)],
-            _ => &self.mesh_shadows[usize::from(blending == Blending::Cutout)],
-        }
+        let by_blending: &[_] = if view == 0 { &self.meshes } else { &self.mesh_shadows };
+        &by_blending[blending as usize][usize::from(double_sided)]
     }
 }
 
@@ -178,8 +182,9 @@ pub(super) struct Recipe<'a> {
     pub(super) groups: &'a [Option<&'a BindGroupLayout>],
     pub(super) buffers: &'a [Option<VertexBufferLayout<'a>>],
     pub(super) topology: PrimitiveTopology,
-    pub(super) culls: bool,
+    pub(super) culls: Option<Face>,
     pub(super) depth: Depth,
+    /// `None` is that of the lit scene. A shadow pass has no colour at all.
     pub(super) format: Option<wgpu::TextureFormat>,
     pub(super) blend: Option<BlendState>,
     pub(super) samples: u32,
@@ -206,9 +211,9 @@ impl<'a> Recipe<'a> {
             groups: &[],
             buffers: &[],
             topology: PrimitiveTopology::TriangleList,
-            culls: false,
+            culls: None,
             depth: Depth::Absent,
-            format: Some(HDR),
+            format: None,
             blend: None,
             samples: 1,
         }
@@ -224,9 +229,9 @@ impl<'a> Recipe<'a> {
         };
         let options =
             wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
-        let target = self
-            .format
-            .map(|format| Some(wgpu::ColorTargetState { blend: self.blend, ..format.into() }));
+        let format = self.format.unwrap_or(targets::hdr(device));
+        let target = (depth != Depth::Shadow)
+            .then(|| Some(wgpu::ColorTargetState { blend: self.blend, ..format.into() }));
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&layout)),
@@ -244,11 +249,11 @@ impl<'a> Recipe<'a> {
             }),
             primitive: wgpu::PrimitiveState {
                 topology: self.topology,
-                cull_mode: self.culls.then_some(wgpu::Face::Back),
+                cull_mode: self.culls,
                 ..Default::default()
             },
             depth_stencil: (depth != Depth::Absent).then(|| wgpu::DepthStencilState {
-                format: DEPTH,
+                format: if depth == Depth::Shadow { SHADOW_DEPTH } else { DEPTH },
                 depth_write_enabled: Some(matches!(depth, Depth::Written | Depth::Shadow)),
                 depth_compare: Some(match depth {
                     Depth::Ignored => wgpu::CompareFunction::Always,
@@ -256,6 +261,7 @@ impl<'a> Recipe<'a> {
                 }),
                 stencil: Default::default(),
                 bias: wgpu::DepthBiasState {
+                    constant: if depth == Depth::Shadow { -2 } else { 0 },
                     slope_scale: if depth == Depth::Shadow { -1.5 } else { 0.0 },
                     ..Default::default()
                 },

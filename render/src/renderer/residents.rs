@@ -27,6 +27,7 @@ pub(super) struct Geometry {
     source: Weak<MeshData>,
     pub(super) vertices: Buffer,
     pub(super) indices: Buffer,
+    pub(super) welded: Buffer,
 }
 
 impl Residents {
@@ -50,6 +51,7 @@ impl Residents {
             source: Arc::downgrade(mesh),
             vertices: upload.fixed("vertices", BufferUsages::VERTEX, &mesh.vertices),
             indices: upload.fixed("indices", BufferUsages::INDEX, &mesh.indices),
+            welded: upload.fixed("welded", BufferUsages::INDEX, &mesh.welded),
         });
         if !self.materials.contains_key(&batch.key.textures) {
             let bound = batch.textures.clone().map(|texture| self.admit_texture(upload, texture));

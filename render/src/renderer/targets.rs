@@ -6,11 +6,20 @@ use wgpu::{BindGroup, BindingResource, TextureFormat, TextureUsages, TextureView
 use super::bindings::{self, Layouts};
 use super::upload::Upload;
 
-pub(super) const HDR: TextureFormat = TextureFormat::Rgba16Float;
 /// Tone-mapped and in sRGB's gamma, which is what FXAA reads.
 pub(super) const GRADED: TextureFormat = TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+/// Its steps are under a centimetre at the default distance.
+pub(super) const SHADOW_DEPTH: TextureFormat = TextureFormat::Depth16Unorm;
 const BLOOM_LEVELS: usize = 5;
+
+/// The format of the lit scene. The smaller one halves the cost of MSAA's samples.
+pub(super) fn hdr(device: &wgpu::Device) -> TextureFormat {
+    match device.features().contains(wgpu::Features::RG11B10UFLOAT_RENDERABLE) {
+        true => TextureFormat::Rg11b10Ufloat,
+        false => TextureFormat::Rgba16Float,
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Shape {
@@ -39,7 +48,7 @@ pub(super) struct Picture {
 
 impl Targets {
     pub(super) fn new(upload: &mut Upload<'_>, layouts: &Layouts, shape: Shape) -> Self {
-        let Shape { size, samples } = shape;
+        let (Shape { size, samples }, hdr) = (shape, hdr(&upload.gpu.device));
         let sampler =
             upload.create().create_sampler(&bindings::smooth(wgpu::AddressMode::ClampToEdge));
         let mut picture = |label, size: UVec2, format| {
@@ -48,12 +57,12 @@ impl Targets {
                 [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
             Picture { group: bindings::group(upload.create(), &layouts.picture, resources), view }
         };
-        let (scene, graded) = (picture("scene", size, HDR), picture("graded", size, GRADED));
+        let (scene, graded) = (picture("scene", size, hdr), picture("graded", size, GRADED));
         let bloom = std::array::from_fn(|level| {
-            picture("bloom", (size >> (level as u32 + 1)).max(UVec2::ONE), HDR)
+            picture("bloom", (size >> (level as u32 + 1)).max(UVec2::ONE), hdr)
         });
         let depth = attachment(upload, "depth", shape, DEPTH);
-        let behind = attachment(upload, "behind", Shape { size, samples: 1 }, HDR);
+        let behind = attachment(upload, "behind", Shape { size, samples: 1 }, hdr);
         let behind_group = bindings::group(
             upload.create(),
             &layouts.behind[usize::from(samples > 1)],
@@ -63,7 +72,7 @@ impl Targets {
                 BindingResource::Sampler(&sampler),
             ],
         );
-        let multisampled = (samples > 1).then(|| attachment(upload, "multisampled", shape, HDR));
+        let multisampled = (samples > 1).then(|| attachment(upload, "multisampled", shape, hdr));
         Self { shape, depth, multisampled, scene, behind, behind_group, bloom, graded }
     }
 }
@@ -77,7 +86,7 @@ fn attachment(
     let mut usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
     usage.set(
         TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
-        format == HDR && shape.samples == 1,
+        format != DEPTH && shape.samples == 1,
     );
     let texture = upload.create().create_texture(&wgpu::TextureDescriptor {
         label: Some(label),

@@ -67,6 +67,7 @@ const SKINNED: u32 = 1;
 const UNLIT: u32 = 2;
 const MIRRORED: u32 = 4;
 const NORMAL_MAPPED: u32 = 8;
+const TEXTURED: u32 = 16;
 
 impl Batches {
     /// Keeps the room of the batches that were used, and lets go of the others' meshes.
@@ -133,7 +134,8 @@ impl Instance {
             flags: flag(first_joint.is_some(), SKINNED)
                 | flag(material.unlit, UNLIT)
                 | flag(place.matrix3.determinant() < 0.0, MIRRORED)
-                | flag(material.normal_texture.is_some(), NORMAL_MAPPED),
+                | flag(material.normal_texture.is_some(), NORMAL_MAPPED)
+                | flag(material.textures().iter().any(Option::is_some), TEXTURED),
         }
     }
 }

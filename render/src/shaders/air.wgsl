@@ -96,6 +96,9 @@ fn with_clouds(behind: vec3f, ray: vec3f) -> vec3f {
     let air = globals.air;
     let at = ray.xz / (ray.y + 0.16) * 0.11;
     let thickness = cloud_at(at);
+    if thickness <= 0.0 {
+        return behind;
+    }
     // A cloud is lit where it is thinner towards the light.
     let lit = saturate(0.6 + (thickness - cloud_at(at + air.light.xz * 0.012)) * 2.6 - thickness * 0.55);
     let sunward = fifth_power(dot(ray, air.sun) * 0.5 + 0.5);

@@ -105,6 +105,11 @@ fn drift(repeats: vec2f) -> vec2f {
     return fract(repeats * globals.camera.phase);
 }
 
+// The nearest pixel of the picture to a projected point.
+fn pixel_of(clip: vec4f) -> vec2f {
+    return saturate(clip.xy / max(clip.w, 1e-4) * vec2(0.5, -0.5) + 0.5) * globals.camera.size;
+}
+
 fn hash(seed: u32) -> u32 {
     var bits = (seed ^ (seed >> 16u)) * 0x7feb352du;
     bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;

@@ -16,10 +16,17 @@ struct Light {
     color: vec3f,
 }
 
+struct Lamplight {
+    direction: vec3f,
+    color: vec3f,
+}
+
 struct LightGrid {
     lights: array<Light, 128>,
     // A bit for each light, in 16 x 16 cells of the screen.
     cells: array<vec4u, 256>,
+    // The same, in four shells to each doubling of the distance.
+    shells: array<vec4u, 32>,
 }
 
 @group(1) @binding(0) var<uniform> grid: LightGrid;
@@ -27,44 +34,85 @@ struct LightGrid {
 @group(1) @binding(2) var shadow_sampler: sampler_comparison;
 
 fn shade(surface: Surface, pixel: vec2f) -> vec3f {
-    let air = globals.air;
     let view = -normalize(surface.position);
-    let daylight = reaching_depth(surface.position);
-    var color = from_sky(surface, view) * daylight;
-    if dot(surface.normal, air.light) > 0.0 {
-        let sun = air.direct * sunlit(surface.position, surface.smooth_normal) * caustics(surface.position);
-        color += reflected(surface, view, air.light) * sun * daylight;
+    let facing = dot(surface.normal, globals.air.light);
+    var color = from_sky(surface, view);
+    if facing > 0.0 {
+        color += reflected(surface, view, globals.air.light) * sunlight(surface.position, surface.smooth_normal);
     }
-    return color + from_lamps(surface, view, pixel);
+    return color * reaching_depth(surface.position) + from_lamps(surface, view, pixel);
+}
+
+// The light on a surface with no gloss, which costs far less.
+fn on_matt(position: vec3f, normal: vec3f, smooth_normal: vec3f, pixel: vec2f) -> vec3f {
+    let facing = dot(normal, globals.air.light);
+    var light = ambient_on(normal);
+    if facing > 0.0 {
+        light += sunlight(position, smooth_normal) * facing;
+    }
+    light *= reaching_depth(position);
+    for (var masks = lamps_at(position, pixel); any(masks != vec4(0u));) {
+        let lamp = next_lamp(&masks, position);
+        light += lamp.color * saturate(dot(normal, lamp.direction));
+    }
+    return light;
+}
+
+fn sunlight(position: vec3f, normal: vec3f) -> vec3f {
+    return globals.air.direct * (sunlit(position, normal) * caustics(position));
+}
+
+// The sky is brighter on the sun's side, which gives shape to what is in shadow.
+fn ambient_on(normal: vec3f) -> vec3f {
+    let sunward = square(dot(normal, globals.air.sun) * 0.5 + 0.5);
+    return mix(globals.air.bounced, globals.air.ambient, normal.y * 0.5 + 0.5) + globals.air.glow * (sunward * 0.12);
 }
 
 fn from_sky(surface: Surface, view: vec3f) -> vec3f {
-    let air = globals.air;
-    // The sky is brighter on the sun's side, which gives shape to what is in shadow.
-    let sunward = square(dot(surface.normal, air.sun) * 0.5 + 0.5);
-    let around = mix(air.bounced, air.ambient, surface.normal.y * 0.5 + 0.5) + air.glow * sunward * 0.12;
+    let around = ambient_on(surface.normal);
+    // What is this rough mirrors only a blur.
+    if surface.roughness > 0.8 {
+        return surface.albedo * around;
+    }
+    let polish = 1.0 - surface.roughness / 0.8;
     let mirror = reflect(-view, surface.normal);
-    let mirrored = mix(air.bounced, sky_gradient(mirror), smoothstep(-0.2, 0.1, mirror.y));
-    let head_on = mix(vec3(0.03), surface.albedo, surface.metallic);
-    let grazing = fifth_power(1.0 - saturate(dot(surface.normal, view))) * square(1.0 - surface.roughness);
-    let gloss = mix(head_on, vec3(1.0), grazing) * mix(mirrored, around, surface.roughness);
-    return surface.albedo * (1.0 - surface.metallic) * around + gloss * mix(1.0 - surface.roughness, 1.0, surface.metallic);
+    let mirrored = mix(globals.air.bounced, sky_gradient(mirror), smoothstep(-0.2, 0.1, mirror.y));
+    let head_on = mix(vec3(0.04 * polish), surface.albedo, surface.metallic);
+    let grazing = fifth_power(1.0 - saturate(dot(surface.normal, view))) * square(polish);
+    let gloss = mix(head_on, vec3(1.0), grazing) * mix(around, mirrored, polish);
+    return surface.albedo * (1.0 - surface.metallic) * around + gloss;
 }
 
 fn from_lamps(surface: Surface, view: vec3f, pixel: vec2f) -> vec3f {
-    let cell = min(vec2u(pixel / globals.camera.size * 16.0), vec2(15u));
-    let masks = grid.cells[(15u - cell.y) * 16u + cell.x];
     var sum = vec3(0.0);
-    for (var word = 0u; word < 4u; word++) {
-        for (var mask = masks[word]; mask != 0u; mask &= mask - 1u) {
-            let light = grid.lights[word * 32u + firstTrailingBit(mask)];
-            let towards = light.position - surface.position;
-            let squared = max(dot(towards, towards), 1e-6);
-            let eased = square(saturate(1.0 - square(squared / square(light.range))));
-            sum += light.color * eased / (1.0 + squared) * reflected(surface, view, towards * inverseSqrt(squared));
+    for (var masks = lamps_at(surface.position, pixel); any(masks != vec4(0u));) {
+        let lamp = next_lamp(&masks, surface.position);
+        if any(lamp.color != vec3(0.0)) {
+            sum += lamp.color * reflected(surface, view, lamp.direction);
         }
     }
     return sum;
+}
+
+fn lamps_at(position: vec3f, pixel: vec2f) -> vec4u {
+    let cell = min(vec2u(pixel / globals.camera.size * 16.0), vec2(15u));
+    let shell = min(u32(log2(max(dot(position, position), 1.0)) * 2.0), 31u);
+    return grid.cells[(15u - cell.y) * 16u + cell.x] & grid.shells[shell];
+}
+
+// Takes one light out of the masks, and gives it as it arrives at `position`.
+fn next_lamp(masks: ptr<function, vec4u>, position: vec3f) -> Lamplight {
+    let left = *masks;
+    let words = select(vec4(4u), vec4(0u, 1u, 2u, 3u), left != vec4(0u));
+    let word = min(min(words.x, words.y), min(words.z, words.w));
+    let own = select(vec4(0u), left, words == vec4(word));
+    *masks = left & (left - min(own, vec4(1u)));
+
+    let light = grid.lights[word * 32u + firstTrailingBit(own.x | own.y | own.z | own.w)];
+    let towards = light.position - position;
+    let squared = max(dot(towards, towards), 1e-6);
+    let eased = square(saturate(1.0 - square(squared / square(light.range))));
+    return Lamplight(towards * inverseSqrt(squared), light.color * (eased / (1.0 + squared)));
 }
 
 // Lambert and GGX, scaled so that a white surface facing a light shows that light's colour.
@@ -80,29 +128,32 @@ fn reflected(surface: Surface, view: vec3f, light: vec3f) -> vec3f {
 // From 0 in shadow to 1. Each cascade fades into the next, and the last into no shadow.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
     let distance = length(position);
-    var lit = 0.0;
-    var left = 1.0;
-    for (var cascade = 0u; cascade < globals.shadows.count && left > 0.0; cascade++) {
-        let share = left * saturate((1.0 - distance / globals.shadows.ends[cascade]) / 0.15);
-        if share > 0.0 {
-            lit += share * sunlit_in(cascade, position, normal);
-            left -= share;
-        }
+    // A cascade that is not in use ends at 0, and so is passed.
+    let passed = dot(step(globals.shadows.ends, vec4(distance)), vec4(1.0));
+    if passed == 4.0 {
+        return 1.0;
     }
-    return lit + left;
+    let cascade = u32(passed) + globals.shadows.count - 4u;
+    let lit = sunlit_in(cascade, position, normal);
+    let fade = (distance / globals.shadows.ends[cascade] - 0.88) / 0.12;
+    if fade <= 0.0 {
+        return lit;
+    }
+    if cascade + 1u == globals.shadows.count {
+        return mix(lit, 1.0, fade);
+    }
+    return mix(lit, sunlit_in(cascade + 1u, position, normal), fade);
 }
 
 fn sunlit_in(cascade: u32, position: vec3f, normal: vec3f) -> f32 {
-    let lifted = position + (normal * 1.6 + globals.air.light * 0.7) * globals.shadows.texels[cascade];
+    let lifted = position + (normal * 1.4 + globals.air.light * 0.7) * globals.shadows.texels[cascade];
     let at = globals.shadows.projections[cascade] * vec4(lifted, 1.0);
     let uv = at.xy * vec2(0.5, -0.5) + 0.5;
-    let texel = 1.0 / f32(textureDimensions(shadow_maps).x);
-    var sum = 0.0;
-    for (var tap = 0; tap < 9; tap++) {
-        let offset = vec2f(vec2(tap % 3, tap / 3) - 1) * texel;
-        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset, cascade, at.z);
-    }
-    return sum / 9.0;
+    let aside = vec2(0.55, -0.55) / f32(textureDimensions(shadow_maps).x);
+    return 0.25 * (textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + aside.xx, cascade, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + aside.xy, cascade, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + aside.yx, cascade, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + aside.yy, cascade, at.z));
 }
 
 // How far under the flood a point is, or 0.
@@ -122,7 +173,11 @@ fn past_flood(position: vec3f) -> f32 {
 }
 
 fn reaching_depth(position: vec3f) -> vec3f {
-    return clearness(globals.flood.color, max(globals.flood.clarity, 0.01), depth_in_flood(position) * 0.3);
+    let depth = depth_in_flood(position);
+    if depth == 0.0 {
+        return vec3(1.0);
+    }
+    return clearness(globals.flood.color, globals.flood.clarity, depth * 0.3);
 }
 
 // The bright net that waves throw on what is under them.

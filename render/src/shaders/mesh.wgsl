@@ -4,6 +4,7 @@ const SKINNED = 1u;
 const UNLIT = 2u;
 const MIRRORED = 4u;
 const NORMAL_MAPPED = 8u;
+const TEXTURED = 16u;
 const MAX_GLOW = 16.0;
 
 struct Instance {
@@ -57,19 +58,23 @@ struct ShadowPoint {
 
 @vertex
 fn mesh_vertex(in: MeshVertex) -> MeshPoint {
-    let instance = instances[in.instance];
-    let bend = skin(in, instance);
-    let position = vec4(vec4(in.position, 1.0) * bend, 1.0) * instance.place;
-    let normal = normalize(carried(carried(in.normal_and_glow.xyz, bend), instance.place));
-    let color = in.color * instance.color;
-    return MeshPoint(projection * vec4(position, 1.0), position, vec4(normal, in.normal_and_glow.w), in.uv, color, in.instance);
+    let place = placed(in);
+    let position = vec4(in.position, 1.0) * place;
+    let normal = vec4(normalize(carried(in.normal_and_glow.xyz, place)), in.normal_and_glow.w);
+    let color = in.color * instances[in.instance].color;
+    return MeshPoint(projection * vec4(position, 1.0), position, normal, in.uv, color, in.instance);
 }
 
 @vertex
-fn mesh_shadow_vertex(in: MeshVertex) -> ShadowPoint {
-    let instance = instances[in.instance];
-    let position = vec4(vec4(in.position, 1.0) * skin(in, instance), 1.0) * instance.place;
-    return ShadowPoint(projection * vec4(position, 1.0), in.uv, vec2(in.color.a * instance.color.a, instance.cutoff));
+fn opaque_shadow_vertex(in: MeshVertex) -> @builtin(position) vec4f {
+    return projection * vec4(vec4(in.position, 1.0) * placed(in), 1.0);
+}
+
+@vertex
+fn cutout_shadow_vertex(in: MeshVertex) -> ShadowPoint {
+    let instance = &instances[in.instance];
+    let clip = projection * vec4(vec4(in.position, 1.0) * placed(in), 1.0);
+    return ShadowPoint(clip, in.uv, vec2(in.color.a * instance.color.a, instance.cutoff));
 }
 
 @fragment
@@ -99,14 +104,17 @@ fn cutout_shadow_fragment(in: ShadowPoint) {
     }
 }
 
-fn skin(in: MeshVertex, instance: Instance) -> mat3x4f {
+// The instance's transform, after that of the vertex's joints if it has any.
+fn placed(in: MeshVertex) -> mat3x4f {
+    let instance = &instances[in.instance];
     let total = dot(in.weights, vec4(1.0));
-    if (instance.flags & SKINNED) == 0u || total == 0.0 {
-        return mat3x4f(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0));
+    if total == 0.0 || (instance.flags & SKINNED) == 0u {
+        return instance.place;
     }
     let at = in.joints + instance.first_joint;
     let share = in.weights / total;
-    return joints[at.x] * share.x + joints[at.y] * share.y + joints[at.z] * share.z + joints[at.w] * share.w;
+    let bend = joints[at.x] * share.x + joints[at.y] * share.y + joints[at.z] * share.z + joints[at.w] * share.w;
+    return mat4x4f(bend[0], bend[1], bend[2], vec4(0.0, 0.0, 0.0, 1.0)) * instance.place;
 }
 
 // A normal under a transform that may stretch or mirror: the inverse transpose, up to its length.
@@ -115,26 +123,41 @@ fn carried(normal: vec3f, rows: mat3x4f) -> vec3f {
     return normal * cofactors * select(1.0, -1.0, dot(rows[0].xyz, cofactors[0]) < 0.0);
 }
 
+// The flags are the same all over a triangle, so derivatives under them are sound.
+@diagnostic(off, derivative_uniformity)
 fn mesh_color(in: MeshPoint, is_front: bool) -> vec4f {
-    let instance = instances[in.instance];
-    let albedo = in.color * textureSample(color_texture, color_sampler, in.uv);
-    let finish = textureSample(surface_texture, surface_sampler, in.uv);
-    let emitted = instance.emissive * textureSample(emissive_texture, emissive_sampler, in.uv).rgb;
-    let is_outside = is_front != ((instance.flags & MIRRORED) != 0u);
+    let instance = &instances[in.instance];
+    let flags = instance.flags;
+    var albedo = in.color;
+    var finish = vec2(instance.roughness, instance.metallic);
+    var emitted = instance.emissive;
+    if (flags & TEXTURED) != 0u {
+        albedo *= textureSample(color_texture, color_sampler, in.uv);
+        finish *= textureSample(surface_texture, surface_sampler, in.uv).gb;
+        emitted *= textureSample(emissive_texture, emissive_sampler, in.uv).rgb;
+    }
+    let is_outside = is_front != ((flags & MIRRORED) != 0u);
     let smooth_normal = normalize(in.normal_and_glow.xyz) * select(-1.0, 1.0, is_outside);
-    let normal = select(smooth_normal, bumped(in, smooth_normal), (instance.flags & NORMAL_MAPPED) != 0u);
+    var normal = smooth_normal;
+    if (flags & NORMAL_MAPPED) != 0u {
+        normal = bumped(in, smooth_normal);
+    }
 
     var color = albedo.rgb;
-    if (instance.flags & UNLIT) == 0u {
-        let roughness = saturate(instance.roughness * finish.g);
-        let metallic = saturate(instance.metallic * finish.b);
-        color = shade(Surface(in.position, normal, smooth_normal, albedo.rgb, roughness, metallic), in.clip.xy);
+    if (flags & UNLIT) == 0u {
+        finish = saturate(finish);
+        if finish.x > 0.8 && finish.y == 0.0 {
+            color *= on_matt(in.position, normal, smooth_normal, in.clip.xy);
+        } else {
+            color = shade(Surface(in.position, normal, smooth_normal, color, finish.x, finish.y), in.clip.xy);
+        }
     }
-    color += emitted + albedo.rgb * in.normal_and_glow.w * MAX_GLOW;
+    color += emitted + albedo.rgb * (in.normal_and_glow.w * MAX_GLOW);
     return vec4(through_air(color, in.position), albedo.a);
 }
 
 // The texture's axes come from how it lies on the screen, so that meshes need no tangents.
+@diagnostic(off, derivative_uniformity)
 fn bumped(in: MeshPoint, normal: vec3f) -> vec3f {
     let bump = textureSample(normal_texture, normal_sampler, in.uv).xyz * 2.0 - 1.0;
     let along_x = cross(dpdy(in.position), normal);

@@ -28,12 +28,9 @@ fn sprite_vertex(
 
     var seen = vec4(color.rgb * exp(-distance * globals.air.haze), 0.0);
     if glows == 0.0 {
-        let centre = projection * vec4(ball.xyz, 1.0);
-        let pixel = saturate(centre.xy / centre.w * vec2(0.5, -0.5) + 0.5) * camera.size;
-        let normal = normalize(vec3(0.0, 1.001, 0.0) - ray);
-        let lamps = from_lamps(Surface(ball.xyz, normal, normal, color.rgb, 1.0, 0.0), -ray, pixel);
-        let daylight = globals.air.ambient + globals.air.direct * sunlit(ball.xyz, normal) * 0.45;
-        seen = vec4(through_air(color.rgb * daylight + lamps, ball.xyz), 1.0);
+        let normal = normalize(vec3(0.0, 1.001, 0.0) - ray + globals.air.light);
+        let light = on_matt(ball.xyz, normal, normal, pixel_of(projection * vec4(ball.xyz, 1.0)));
+        seen = vec4(through_air(color.rgb * light, ball.xyz), 1.0);
     }
     let opacity = saturate(color.a) * (1.0 - fog_at(distance)) * past_flood(ball.xyz);
     return SpritePoint(clip, corner, seen * opacity, vec2(clip.w, ball.w));
@@ -42,7 +39,7 @@ fn sprite_vertex(
 @fragment
 fn sprite_fragment(in: SpritePoint) -> @location(0) vec4f {
     // It fades as it nears a surface, so that no edge shows where the two cross.
-    let clear = saturate((depth_behind(in.clip.xy) - in.depth_and_radius.x) / in.depth_and_radius.y);
+    let clear = saturate((rough_depth_behind(in.clip.xy) - in.depth_and_radius.x) / in.depth_and_radius.y);
     return in.color * square(saturate(1.0 - dot(in.corner, in.corner))) * clear;
 }
 

@@ -74,8 +74,8 @@ fn fxaa(in: Point) -> @location(0) vec4f {
 fn tone_mapped(color: vec3f) -> vec3f {
     let peak = max(color.r, max(color.g, color.b));
     let paled = min(color + max(peak - 1.0, 0.0) * 0.03, vec3(100.0));
-    let lifted = paled * (paled + 0.012) / (paled + 0.024) * 1.25;
-    return lifted / pow(1.0 + pow(lifted, vec3(1.6)), vec3(1.0 / 1.6));
+    let lifted = paled * (paled + 0.012) / (paled + 0.024) * 1.15;
+    return lifted * inverseSqrt(1.0 + lifted * lifted);
 }
 
 fn blurred(uv: vec2f, texels: f32) -> vec3f {

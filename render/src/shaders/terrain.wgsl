@@ -52,33 +52,41 @@ fn terrain_vertex(@builtin(vertex_index) index: u32, tile: Patch) -> TerrainPoin
 fn terrain_fragment(in: TerrainPoint) -> @location(0) vec4f {
     let ground = globals.ground;
     let world = in.position + globals.camera.wrapped_eye;
+    let footprint = max(length(dpdx(in.position)), length(dpdy(in.position)) * 0.5);
     let smooth_normal = normal_at(in.base, in.cells, in.cell);
-    let broad = noise(world.xz / 256.0);
     let middle = noise(turned(world.xz) / 128.0);
-    let fine = noise(world.xz / 4.0);
-    let grain = noise(turned(world.xz) / 4.0);
-    let cover = cover_at(world.y, smooth_normal, broad, middle, fine.y);
+    let fine = noise(world.xz / 2.0);
+    let cover = cover_at(world.y, smooth_normal, noise(world.xz / 256.0), middle, fine.y);
 
-    // Cliffs take their pattern from the side, squashed into strata.
-    let sideways = square(smooth_normal.x) / (dot(smooth_normal.xz, smooth_normal.xz) + 1e-5);
-    let facing_z = noise(world.xy / vec2(64.0, 32.0)) + noise(world.xy / vec2(8.0, 5.0)) * 0.5;
-    let facing_x = noise(world.zy / vec2(64.0, 32.0)) + noise(world.zy / vec2(8.0, 5.0)) * 0.5;
-    let crag = mix(facing_z, facing_x, sideways);
-    let crag_slope = mix(vec3(facing_z.zw, 0.0), vec3(0.0, facing_x.wz), sideways);
-    let rock = ground.rock * (1.0 + crag.x * 0.55) * mix(vec3(1.0), vec3(1.2, 1.0, 0.8), crag.y);
-
-    let speckle = fine.x * 0.3 + grain.y * 0.35;
+    let speckle = fine.x * 0.45;
     var albedo = cover.grass_color * (0.92 + speckle);
     albedo = mix(albedo, ground.soil * (1.0 + speckle * 1.3), cover.soil);
     albedo = mix(albedo, ground.sand * (1.0 + speckle * 0.3 + middle.y * 0.15), cover.sand);
     albedo = mix(albedo, ground.snow, cover.snow);
-    albedo = mix(albedo, rock, cover.rock);
+    let bumps = (middle.zw * 0.16 + fine.zw * 0.18) * (1.0 - 0.65 * max(cover.sand, cover.snow));
+    var slope = vec3(bumps.x, 0.0, bumps.y);
 
-    let bumps = (middle.zw * 0.16 + fine.zw * 0.25 + grain.zw * 0.2) * (1.0 - 0.65 * max(cover.sand, cover.snow));
-    let normal = normalize(smooth_normal - mix(vec3(bumps.x, 0.0, bumps.y), crag_slope * 0.75, cover.rock));
-    let wet = select(0.0, 1.0 - smoothstep(0.05, 0.35, in.position.y - globals.flood.max.y), is_over_flood(in.position));
-    let surface = Surface(in.position, normal, smooth_normal, albedo * (1.0 - 0.35 * wet), 0.95 - 0.3 * wet, 0.0);
-    return vec4(through_air(shade(surface, in.clip.xy), in.position), 1.0);
+    if cover.rock > 0.0 {
+        // Cliffs take their pattern from the side.
+        let sideways = square(smooth_normal.x) / (dot(smooth_normal.xz, smooth_normal.xz) + 1e-5);
+        let facing_z = strata(world.xy, footprint);
+        let facing_x = strata(world.zy, footprint);
+        let crag = mix(facing_z, facing_x, sideways);
+        let rock = ground.rock * (1.0 + crag.x * 0.55) * mix(vec3(1.0), vec3(1.15, 1.0, 0.85), crag.y);
+        albedo = mix(albedo, rock, cover.rock);
+        slope = mix(slope, mix(vec3(facing_z.zw, 0.0), vec3(0.0, facing_x.wz), sideways) * 0.7, cover.rock);
+    }
+    if is_over_flood(in.position) {
+        albedo *= 0.65 + 0.35 * smoothstep(0.05, 0.35, in.position.y - globals.flood.max.y);
+    }
+    let light = on_matt(in.position, normalize(smooth_normal - slope), smooth_normal, in.clip.xy);
+    return vec4(through_air(albedo * light, in.position), 1.0);
+}
+
+// `footprint` is the metres that a pixel covers.
+fn strata(at: vec2f, footprint: f32) -> vec4f {
+    let level = log2(footprint * 256.0 / 48.0);
+    return noise_at_level(at / vec2(64.0, 40.0), level) + noise_at_level(at / vec2(8.0, 5.0), level + 3.0) * 0.5;
 }
 
 fn cover_at(height: f32, normal: vec3f, broad: vec4f, middle: vec4f, fine: f32) -> Cover {

@@ -30,9 +30,9 @@ fn water_fragment(in: WaterPoint) -> @location(0) vec4f {
 
     // What is seen through the surface is shifted by its slope, unless that lands on something nearer.
     let ahead = dot(in.position, globals.camera.forward);
-    let gap = depth_behind(in.clip.xy) - ahead;
+    let gap = rough_depth_behind(in.clip.xy) - ahead;
     var pixel = in.clip.xy + slope * globals.camera.size.y * saturate(gap * 0.5) / (ahead + 2.0);
-    if depth_behind(pixel) < ahead {
+    if rough_depth_behind(pixel) < ahead {
         pixel = in.clip.xy;
     }
 
@@ -89,19 +89,19 @@ fn from_below(in: WaterPoint, normal: vec3f, pixel: vec2f) -> vec3f {
 fn mirrored_screen(start: vec3f, ray: vec3f, otherwise: vec3f) -> vec3f {
     var before = 0.0;
     var along = 0.25 + length(start) * 0.01;
-    for (var tries = 0; tries < 28; tries++) {
+    for (var tries = 0; tries < 16; tries++) {
         let at = on_picture(start + ray * along);
         // Past the sides of the screen, its last column is a better guess than the sky.
         if at.z <= 0.0 || at.y < 0.0 || at.y > globals.camera.size.y {
             break;
         }
         let gap = at.z - rough_depth_behind(at.xy);
-        if gap > 0.0 && gap < (along - before) * 2.0 {
+        if gap > 0.0 && gap < (along - before) * 1.5 {
             let hit = crossing(start, ray, before, along);
             return mix(otherwise, color_behind(hit), saturate(hit.y / globals.camera.size.y * 12.0));
         }
         before = along;
-        along = along * 1.25 + 0.1;
+        along = along * 1.45 + 0.2;
     }
     return otherwise;
 }

@@ -41,6 +41,8 @@ impl Loader<'_, '_> {
             vertices = flat_shaded(&vertices, &indices)?;
             indices = (0..indices.len() as u32).collect();
         }
+        // A mesh keeps its indices twice.
+        self.budget.take::<u32>(indices.len())?;
         let material = self.read_material(source.material)?;
         Ok(Primitive { mesh: Mesh::checked(vertices, indices)?, material, joints })
     }

@@ -64,7 +64,7 @@ impl Mesher {
             }));
             triangles += patches.len() * 2;
             at_most(triangles, limits::TRIANGLES, "triangles")?;
-            budget.take::<([PackedVertex; 4], [u32; 6])>(patches.len())?;
+            budget.take::<([PackedVertex; 4], [u32; 12])>(patches.len())?;
             let normal = Y_UP * Vec3::AXES[axis] * f32::from(step);
             let (facing, greater) = (normal.abs().max_position(), normal.element_sum() > 0.0);
             for patch in patches {

@@ -12,7 +12,7 @@ use crate::renderer::Views;
 use crate::{Bounds, Terrain};
 
 const MAX_PLOT_METRES: f32 = 8.0;
-const BLADES_PER_SQUARE_METRE: f32 = 110.0;
+const BLADES_PER_SQUARE_METRE: f32 = 85.0;
 /// Up to here every blade stands, as in `grass.wgsl`. Beyond, they thin by the distance squared.
 const DENSE_METRES: f32 = 8.0;
 pub(super) const BLADE_INDICES: u32 = 9;

@@ -102,9 +102,9 @@ impl Ground {
         let patterns =
             self.patterns.get_or_insert_with(|| Patterns::new(upload, terrain.tile_cells));
 
-        for (draws, frustum) in self.tiles.iter_mut().zip(&views.frustums[..views.count]) {
+        for (view, draws) in self.tiles[..views.count].iter_mut().enumerate() {
             for alike in self.placed.chunk_by(|a, b| a.level == b.level) {
-                let seen = alike.iter().filter(|tile| frustum.touches(&tile.bounds));
+                let seen = alike.iter().filter(|tile| views.need(view, &tile.bounds));
                 let indices = patterns.levels[alike[0].level].clone();
                 draws.extend(Draw::of(indices, seen.map(|tile| tile.patch), &mut self.patches));
             }

@@ -64,6 +64,21 @@ fn no_cracks_show_between_levels_of_detail() {
 
 #[test]
 #[ignore = "needs a Vulkan adapter, such as Mesa's lavapipe"]
+fn a_ridge_casts_a_shadow_as_long_as_it_is_high_under_a_sun_half_way_up() {
+    let mut stage = Stage::new(at(9.0, 30.0, 8.0), at(9.0, 10.0, 8.0));
+    (stage.scene.sky.time_of_day, stage.scene.sky.latitude) = (9.0 / 24.0, 0.0);
+    stage.scene.terrain = terrain(UVec2::splat(16), 8, |at| if at.x == 14 { 18.0 } else { 10.0 });
+    let shadowed = stage.draw();
+    let mut settings = PLAIN;
+    settings.shadows.cascades = 0;
+    stage.renderer.set_settings(settings);
+    let lit = stage.draw();
+    let is_darker = |x: f32| shadowed.at(at(x, 10.0, 8.0)).y < lit.at(at(x, 10.0, 8.0)).y - 20;
+    assert_eq!([2.0, 5.2, 6.8, 11.0].map(is_darker), [false, false, true, true]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as Mesa's lavapipe"]
 fn a_tile_can_be_replaced_and_removed_between_frames() {
     let mut stage = Stage::new(at(4.0, 12.0, 4.0), at(4.0, 0.0, 4.0));
     stage.scene.terrain = terrain(UVec2::splat(8), 4, |_| 0.0);

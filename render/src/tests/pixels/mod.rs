@@ -126,6 +126,6 @@ fn is_red(pixel: IVec3) -> bool {
 
 /// The light behind an sRGB byte, by undoing the tone curve of `post.wgsl`.
 fn light_of(byte: i32) -> f32 {
-    let shown = Color::hex(byte as u32).b.powf(1.6);
-    (shown / (1.0 - shown)).powf(1.0 / 1.6) / 1.25 + 0.012
+    let shown = Color::hex(byte as u32).b;
+    shown / (1.0 - shown * shown).sqrt() / 1.15 + 0.012
 }
