@@ -2,6 +2,7 @@
 
 mod action;
 pub mod admin;
+mod assets;
 mod bot;
 mod client;
 mod connection;
@@ -21,7 +22,7 @@ mod tls;
 mod uses;
 mod wire;
 
-pub use demesne_physics::{Aabb, Surface};
+pub use demesne_physics::{Aabb, Impact, Posed, Shape, Surface};
 /// The wire protocol, for the messages that [`Replica::apply`] takes and the kinds of [`Value`].
 pub use demesne_protocol as protocol;
 pub use demesne_protocol::v1::Value;
@@ -31,18 +32,19 @@ pub use tonic::Code;
 pub use self::{
     action::Action,
     admin::Admin,
+    assets::{Asset, Assets},
     bot::{Bot, BotReport},
     client::{Client, ClientOptions},
     connection::{Connection, DEFAULT_URL},
     description::{Description, View},
     error::Error,
     event::{Event, TileChange},
-    game::{Game, NetStats, Pose, Steering},
+    game::{Collider, Game, NetStats, Pose, Steering},
     id::{EntityId, ParseIdError},
     player::{Player, yaw_towards},
     replica::{
-        Entity, FrameError, Goods, MoverState, Replica, Task, Terrain, Tile, TileKey, Trade,
-        Welcome,
+        Entity, FrameError, Goods, MoverState, Replica, Task, Terrain, Tile, TileKey, Tiling,
+        Trade, Welcome,
     },
     session::{Character, Session},
     stroll::{Stroll, StrollReport},

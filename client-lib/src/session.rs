@@ -6,7 +6,7 @@ use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::Streaming;
 
 use crate::{
-    Connection, EntityId, Error, Player,
+    Assets, Connection, EntityId, Error, Player,
     connection::{AuthorisedChannel, MAX_MESSAGE_BYTES},
 };
 
@@ -19,6 +19,7 @@ pub(crate) type PlayClient = PlayServiceClient<AuthorisedChannel>;
 #[derive(Debug)]
 pub struct Session {
     client: PlayClient,
+    assets: Assets,
     characters: Vec<Character>,
     has_character: bool,
 }
@@ -41,6 +42,7 @@ impl Session {
     ) -> Result<Self, Error> {
         let (channel, characters) = Self::log_in(connection, name, password).await?;
         Ok(Self {
+            assets: Assets::new(channel.clone()),
             client: PlayServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES),
             characters,
             has_character: false,
@@ -72,6 +74,11 @@ impl Session {
             v1::ChangePasswordRequest { old_password: old.into(), new_password: new.into() };
         self.client.change_password(request).await?;
         Ok(())
+    }
+
+    /// The world's models and sounds.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
     }
 
     /// The account's characters, oldest first.

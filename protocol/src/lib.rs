@@ -4,6 +4,7 @@
 mod codec;
 mod encoded_frame;
 mod geometry;
+pub mod look;
 pub mod motion;
 mod secrets;
 mod value;

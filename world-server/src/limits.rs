@@ -103,3 +103,5 @@ pub(crate) const DEFAULT_THREADS: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 pub(crate) const BACKUPS: usize = 2;
 /// How long a backup waits for its caller to read the next piece. Its snapshot keeps old rows.
 pub(crate) const BACKUP_UNREAD: Duration = Duration::from_secs(60);
+/// Bytes of a model or a sound in one answer.
+pub(crate) const ASSET_CHUNK_BYTES: usize = 256 << 10;

@@ -106,7 +106,7 @@ impl Server {
             }
             restoring::write(backup, &store).await?;
         }
-        let world_name = loaded.name.clone();
+        let (world_name, assets) = (loaded.name.clone(), loaded.assets.clone());
         let (mut world, journal) =
             open_world(&store, loaded, data.earlier_database(&database)).await?;
         remember_world(&store, &source).await?;
@@ -130,7 +130,8 @@ impl Server {
         let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
 
         let (routes, health) =
-            services::routes(&zone, &store, &journal, &admin_token, listener.admission()).await;
+            services::routes(&zone, &store, &journal, assets, &admin_token, listener.admission())
+                .await;
         let (stop_listening, stopped) = oneshot::channel();
         let certificate = listener.certificate.clone();
         let listening =

@@ -7,7 +7,7 @@ use demesne_protocol::v1;
 use tokio::sync::mpsc;
 
 use super::ClientOptions;
-use crate::{Code, Connection, Error, Session};
+use crate::{Assets, Code, Connection, Error, Session};
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LONGEST_RETRY: Duration = Duration::from_secs(3);
@@ -16,7 +16,7 @@ const ATTEMPT_PATIENCE: Duration = Duration::from_secs(30);
 
 pub(super) enum Message {
     /// A stream has begun, and takes these intents.
-    Opened(mpsc::Sender<v1::Intent>),
+    Opened(mpsc::Sender<v1::Intent>, Option<Box<Assets>>),
     Frame(Box<v1::Frame>, Instant),
     /// Another will be tried.
     Lost(Error),
@@ -87,7 +87,8 @@ impl Driver {
             Ok(halves) => halves,
             Err(error) => return error,
         };
-        _ = self.messages.send(Message::Opened(intents)).await;
+        let assets = self.session.as_ref().map(|session| session.assets().clone().into());
+        _ = self.messages.send(Message::Opened(intents, assets)).await;
         loop {
             match frames.message().await {
                 Ok(Some(frame)) => {

@@ -12,7 +12,7 @@ use demesne_protocol::v1;
 use tokio::sync::mpsc::{self, error::TryRecvError};
 
 use self::driver::{Driver, Message};
-use crate::{Action, Error, Event, Game, Steering};
+use crate::{Action, Assets, Error, Event, Game, Steering};
 
 /// When it is full the connection waits, and the server sends coalesced state in the end.
 const MESSAGE_BUFFER: usize = 256;
@@ -28,6 +28,7 @@ pub struct Client {
     messages: mpsc::Receiver<Message>,
     /// Of the present stream.
     intents: Option<mpsc::Sender<v1::Intent>>,
+    assets: Option<Box<Assets>>,
     ended: Option<Error>,
     /// Closes when the thread ends.
     running: blocking::Receiver<()>,
@@ -70,6 +71,7 @@ impl Client {
             started: Instant::now(),
             messages,
             intents: None,
+            assets: None,
             ended,
             running,
         }
@@ -82,17 +84,41 @@ impl Client {
     /// Once there will be no more streams: the login was refused, another login took the character
     /// over, or the server stayed away. What was seen stays readable.
     pub fn update(&mut self, steering: impl FnMut() -> Steering) -> Result<(), Error> {
+        self.receive(None);
+        self.advance(self.started.elapsed(), steering)
+    }
+
+    /// As [`update`](Self::update), on a clock of your own, such as a simulated display's. Frames
+    /// count as arriving at `now`. Use only one of the two on a client.
+    pub fn update_at(
+        &mut self,
+        now: Duration,
+        steering: impl FnMut() -> Steering,
+    ) -> Result<(), Error> {
+        self.receive(Some(now));
+        self.advance(now, steering)
+    }
+
+    /// The world's models and sounds, once there has been a stream. Each stream brings its own.
+    pub fn assets(&self) -> Option<&Assets> {
+        self.assets.as_deref()
+    }
+
+    fn receive(&mut self, now: Option<Duration>) {
         // Counted, so that a fast server cannot keep a game loop here.
         for _ in 0..MESSAGE_BUFFER {
             match self.messages.try_recv() {
-                Ok(message) if self.ended.is_none() => self.absorb(message),
+                Ok(message) if self.ended.is_none() => self.absorb(message, now),
                 Err(TryRecvError::Disconnected) if self.ended.is_none() => {
                     self.end(Error::Disconnected { cause: "its thread has stopped".into() });
                 }
                 _ => break,
             }
         }
-        self.game.update(self.started.elapsed(), steering);
+    }
+
+    fn advance(&mut self, now: Duration, steering: impl FnMut() -> Steering) -> Result<(), Error> {
+        self.game.update(now, steering);
         self.flush();
         self.ended.clone().map_or(Ok(()), Err)
     }
@@ -120,12 +146,14 @@ impl Client {
         }
     }
 
-    fn absorb(&mut self, message: Message) {
+    fn absorb(&mut self, message: Message, now: Option<Duration>) {
         match message {
-            Message::Opened(intents) => self.intents = Some(intents),
+            Message::Opened(intents, assets) => {
+                (self.intents, self.assets) = (Some(intents), assets)
+            }
             Message::Frame(frame, arrival) => {
-                let received =
-                    self.game.receive(*frame, arrival.saturating_duration_since(self.started));
+                let arrival = now.unwrap_or(arrival.saturating_duration_since(self.started));
+                let received = self.game.receive(*frame, arrival);
                 received.unwrap_or_else(|error| self.end(Error::BadFrame(error)));
             }
             Message::Lost(cause) => {

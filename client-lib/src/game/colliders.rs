@@ -1,9 +1,37 @@
 //! The protocol's colliders as those of the physics. What no server sends gives `None`.
 
 use demesne_physics::{Aabb, Blueprint, Convex, MAX_COORDINATE, MoverSettings, Shape};
-use demesne_protocol::v1::{self, convex, shape};
+use demesne_protocol::v1::{self, collider, convex, shape};
 
-use crate::{Vec3, wire};
+use crate::{Entity, Replica, Vec3, wire};
+
+/// What walkers meet of an entity, in its own frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Collider {
+    /// A solid of this shape.
+    Solid(Shape),
+    /// A walker: the upright cylinder that fills this box.
+    Walker(Aabb),
+    /// Water that fills a box, or else all that is below the entity.
+    Water(Option<Aabb>),
+}
+
+impl Collider {
+    pub(super) fn of(entity: &Entity, replica: &Replica) -> Option<Self> {
+        Some(match entity.collider()? {
+            collider::Kind::Solid(solid) => Self::Solid(shape(solid)?),
+            collider::Kind::Model(number) => Self::Solid(shape(replica.model(*number)?)?),
+            collider::Kind::Walker(settings) => {
+                let body = walker(settings)?.body;
+                let min = Vec3::new(-body.radius, body.feet_offset, -body.radius);
+                Self::Walker(Aabb { min, max: (-min).with_y(min.y + body.height) })
+            }
+            collider::Kind::Water(v1::Water { bounds: None }) => Self::Water(None),
+            collider::Kind::Water(water) => Self::Water(Some(bounds(water.bounds?)?)),
+        })
+    }
+}
 
 pub(super) fn shape(shape: &v1::Shape) -> Option<Shape> {
     let part = |part: &v1::CompoundPart| {

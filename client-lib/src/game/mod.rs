@@ -10,10 +10,13 @@ mod tracks;
 use std::time::Duration;
 
 use demesne_protocol::v1::{self, intent};
+use prost::Message;
 
+pub use self::colliders::Collider;
 use self::{clock::Clock, ledger::Ledger, prediction::Prediction, tracks::Tracks};
 use crate::{
-    Action, EntityId, Error, Event, FrameError, Quat, Replica, Vec3, event_queue::EventQueue,
+    Action, EntityId, Error, Event, FrameError, Impact, Posed, Quat, Replica, Vec3,
+    event_queue::EventQueue,
 };
 
 /// One character's view of the world, in time: its own steps are predicted, and others move smoothly
@@ -33,6 +36,8 @@ pub struct Game {
     /// From a welcome until the stream is lost.
     is_live: bool,
     updated_at: Duration,
+    frames: u64,
+    bytes: u64,
 }
 
 /// What the player wants of one step.
@@ -68,12 +73,17 @@ pub struct NetStats {
     pub corrections: u64,
     /// All those corrections together, in metres.
     pub corrected_m: f32,
+    /// Frames received.
+    pub frames: u64,
+    /// The size of all those frames.
+    pub bytes: u64,
 }
 
 impl Game {
     /// Applies a frame that arrived at `arrival`. One with a welcome starts a new stream, on which
     /// the actions that have had no reply are sent again.
     pub fn receive(&mut self, mut frame: v1::Frame, arrival: Duration) -> Result<(), FrameError> {
+        (self.frames, self.bytes) = (self.frames + 1, self.bytes + frame.encoded_len() as u64);
         let (replies, pong) = (std::mem::take(&mut frame.replies), frame.pong);
         let (is_welcome, has_mover) = (frame.welcome.is_some(), frame.mover.is_some());
         let events = self.replica.apply(frame)?;
@@ -164,6 +174,25 @@ impl Game {
         Some(predicted.or_else(|| self.tracks.pose(id, self.clock.shown_tick())).unwrap_or(latest))
     }
 
+    /// The accepted solid or walker of the character's domain that `moving` meets first, as of the
+    /// newest frame. The ground is not one of them: see [`Replica::ground`].
+    pub fn cast(
+        &self,
+        moving: Posed<'_>,
+        direction: Vec3,
+        max_distance: f32,
+        mut accept: impl FnMut(EntityId) -> bool,
+    ) -> Option<(EntityId, Impact)> {
+        let scene = self.prediction.scene()?;
+        let met = scene.cast(moving, direction, max_distance, |id| accept(EntityId(id)));
+        met.map(|(id, impact)| (EntityId(id), impact))
+    }
+
+    /// What walkers meet of an entity. Its shape is built afresh, so keep what you need often.
+    pub fn collider(&self, id: EntityId) -> Option<Collider> {
+        Collider::of(self.replica.entity(id)?, &self.replica)
+    }
+
     /// The tick that the server is at now, as near as can be told.
     pub fn server_tick(&self) -> f64 {
         self.clock.server_tick(self.updated_at)
@@ -178,7 +207,8 @@ impl Game {
     pub fn stats(&self) -> NetStats {
         let (round_trip, interpolation_delay) =
             (self.clock.round_trip(), self.clock.delay(self.updated_at));
-        NetStats { round_trip, interpolation_delay, ..self.prediction.stats() }
+        let Self { frames, bytes, .. } = *self;
+        NetStats { round_trip, interpolation_delay, frames, bytes, ..self.prediction.stats() }
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use demesne_physics::{MoverState, math, quantise};
+use demesne_physics::{MoverState, Scene, math, quantise};
 use demesne_protocol::v1;
 
 use super::surroundings::Surroundings;
@@ -116,6 +116,10 @@ impl Prediction {
         let walker = self.walker.as_ref()?;
         let pose = walker.previous.towards(walker.pose(), self.progress);
         Some(Pose { pos: pose.pos + walker.offset, ..pose })
+    }
+
+    pub(super) fn scene(&self) -> Option<&Scene> {
+        self.surroundings.as_ref().map(|it| &it.scene)
     }
 
     pub(super) fn stats(&self) -> NetStats {

@@ -18,7 +18,7 @@ const LOOK_AHEAD_M: f32 = 1.0;
 
 pub(super) struct Surroundings {
     holder: EntityId,
-    scene: Scene,
+    pub(super) scene: Scene,
     /// The tiles that the scene's ground is made of.
     window: Option<TileBlock>,
     placed: HashMap<EntityId, Placed>,

@@ -24,7 +24,7 @@ pub use self::{
     check::FrameError,
     entity::{Entity, Task},
     terrain::Terrain,
-    tile::{Tile, TileKey},
+    tile::{Tile, TileKey, Tiling},
     trade::{Goods, Trade},
 };
 use crate::{EntityId, Event, Surface};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use demesne_protocol::v1::{self, ground_layout::Kind};
 use glam::Vec3;
 
-use super::{FrameError, Tile, TileKey, tile::Grid};
+use super::{FrameError, Tile, TileKey, Tiling, tile::Grid};
 use crate::{Aabb, EntityId, Event, Surface, TileChange, wire};
 
 /// The ground of the character's physical domain: a plain floor, or the tiles around the character.
@@ -41,6 +41,11 @@ impl Terrain {
             Form::Floor(height) => Some(height),
             Form::Tiled(_) => None,
         }
+    }
+
+    /// Where its tiles lie, unless it is a plain floor.
+    pub fn tiling(&self) -> Option<Tiling> {
+        self.grid().map(Grid::tiling)
     }
 
     /// One tile, if it is held.

@@ -2,7 +2,7 @@
 
 use demesne_physics::{Heightfield, SampleGrid, Surface};
 use demesne_protocol::v1;
-use glam::{UVec2, Vec2, Vec3};
+use glam::{DVec2, UVec2, Vec2, Vec3};
 
 /// Names a tile of the present [`Terrain`](super::Terrain).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +17,18 @@ impl From<v1::TileKey> for TileKey {
     fn from(v1::TileKey { column, row }: v1::TileKey) -> Self {
         Self { column, row }
     }
+}
+
+/// Where the tiles of a [`Terrain`](super::Terrain) lie.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tiling {
+    /// The x and z of the first sample of tile (0, 0).
+    pub origin: DVec2,
+    /// The metres between samples.
+    pub cell_size: f32,
+    /// The cells along a side of a whole tile.
+    pub tile_cells: u32,
 }
 
 /// A rectangle of the terrain's samples. Neighbours repeat those on their common edge.
@@ -94,6 +106,11 @@ impl Grid {
         let v1::TerrainGrid { columns, rows, cell_size, origin_x, origin_z, tile_cells } = grid;
         let samples = SampleGrid::new(columns, rows, cell_size, Vec2::new(origin_x, origin_z));
         (tile_cells > 0).then_some(Self { samples: samples.ok()?, cell_size, tile_cells })
+    }
+
+    pub(super) fn tiling(self) -> Tiling {
+        let Self { samples, cell_size, tile_cells } = self;
+        Tiling { origin: samples.place(UVec2::ZERO), cell_size, tile_cells }
     }
 
     /// The columns and rows of a tile's samples, if the grid has that tile.

@@ -22,6 +22,12 @@ pub(super) const MODEL_BYTES: u64 = 256 << 20;
 pub(super) const MODEL_FILES: usize = 4096;
 /// Folders inside each other there. Deeper ones are not read.
 pub(super) const MODEL_FOLDER_DEPTH: usize = 8;
+/// Bytes in one file that clients fetch.
+pub(super) const ASSET_BYTES: u64 = 64 << 20;
+/// Bytes in all of those, which the server holds in memory.
+pub(super) const ALL_ASSET_BYTES: u64 = 512 << 20;
+/// Files and folders under `models/` and `sounds/` together.
+pub(super) const ASSET_FILES: usize = 8192;
 /// Triangles in one model.
 pub(super) const TRIANGLES: usize = 1_000_000;
 /// Triangles in all models.

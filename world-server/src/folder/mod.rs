@@ -3,6 +3,7 @@
 //! Reading never stops at a mistake. Each part reports what is wrong with it and hands on what was
 //! right, and a check that rests on a faulty part is skipped, so that one mistake is shown once.
 
+mod assets;
 mod create;
 mod document;
 mod entities;
@@ -29,10 +30,12 @@ use std::sync::Arc;
 
 use demesne_domains::{NewEntity, Rules, RulesBuilder};
 
+pub(crate) use assets::Assets;
 pub(crate) use create::{CreateError, Created, Heightmap, create, create_from};
 pub use links::Links;
 pub use problem::{Problem, Problems, Severity};
 pub use source::{Source, SourceError};
+pub use text::decode as decode_text;
 pub(crate) use text::escape;
 
 use document::Document;
@@ -59,6 +62,7 @@ pub struct LoadedWorld {
     pub links: Links,
     /// What is allowed, but was probably not meant.
     pub warnings: Problems,
+    pub(crate) assets: Assets,
 }
 
 /// Reads a world, adding its settings, types and terrain to a `builder` that has the kits already.
@@ -82,8 +86,8 @@ fn load_files(
     let mut manifest = Manifest::read(&document, files, &report);
     let mut types = Types::read(files, &report);
 
-    let mut builder =
-        models::declare(files, builder, &report).with_settings(manifest.settings.clone());
+    let (builder, broken_models) = models::declare(files, builder, &report);
+    let mut builder = builder.with_settings(manifest.settings.clone());
     if let Some((terrain, node)) = manifest.terrain.take() {
         builder = builder.with_terrain(GROUND, terrain);
         types.give_root("terrain", GROUND.into(), node, &report);
@@ -104,10 +108,17 @@ fn load_files(
 
     let rules = Arc::new(rules);
     let (entities, links) = Rehearsal::new(&rules, &types, &report).run(&manifest);
+    let is_sound = report.error_count() == 0;
+    models::report_broken(broken_models, files, &rules, &entities, &report);
+    let assets = Assets::read(files, &report);
+    // A missing model that something collides with has had its error.
+    for (name, prop) in types.props().filter(|_| is_sound) {
+        assets.check_named(name, prop, files, &report);
+    }
     let problems = report.finish();
     if problems.error_count() > 0 {
         return Err(problems);
     }
     let name = manifest.name.unwrap_or_else(|| default_name.to_owned());
-    Ok(LoadedWorld { name, rules, entities, links, warnings: problems })
+    Ok(LoadedWorld { name, rules, entities, links, warnings: problems, assets })
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use demesne_domains::{Error, Rules, Value, closest, known_properties};
 use demesne_gameplay::{Harvest, Wander};
+use demesne_protocol::look;
 
+use super::assets;
 use super::document::{Entry, Kind, Node};
 use super::problem::{Problem, Report};
 use super::text::{Place, quote, same_word};
@@ -40,12 +42,14 @@ pub(super) fn read<'a>(entries: impl IntoIterator<Item = &'a Entry>, report: &Re
 
 /// The known property that `written` is a spelling of.
 pub(super) fn known_spelling(written: &str) -> Option<&'static str> {
-    known_names().find(|known| same_word(written, known))
+    known_names().chain(look::PROPERTIES).find(|known| same_word(written, known))
 }
 
 impl Prop {
-    /// Reports a type that it names, as the property `name`, and that is not declared.
+    /// Reports a type that it names, as the property `name`, and that is not declared; or a look
+    /// that clients cannot read.
     pub(super) fn check_types(&self, name: &str, rules: &Rules, report: &Report) {
+        assets::check_look(name, self, report);
         if let Err(error) = Harvest::check_types(rules, name, &self.value) {
             let help = "declare it in a file in types/";
             report.add(Problem::refusal(&self.node.at, &error).or_help(Some(help)));

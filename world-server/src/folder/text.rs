@@ -64,7 +64,7 @@ impl Place {
 
 /// Decodes UTF-8 or UTF-16 and makes every line end in `\n`. Also returns the offset of the first
 /// bytes that were neither, which are replaced.
-pub(super) fn decode(bytes: &[u8]) -> (String, Option<usize>) {
+pub fn decode(bytes: &[u8]) -> (String, Option<usize>) {
     let (text, is_exact) = match bytes {
         [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),

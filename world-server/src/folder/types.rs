@@ -87,8 +87,12 @@ impl Types {
 
     /// Reports the types that their properties name, and that are not declared.
     pub(super) fn check_types(&self, rules: &Rules, report: &Report) {
-        let props = self.0.values().flat_map(|declared| &declared.props);
-        props.for_each(|(name, prop)| prop.check_types(name, rules, report));
+        self.props().for_each(|(name, prop)| prop.check_types(name, rules, report));
+    }
+
+    /// The properties of all of them, as they are written.
+    pub(super) fn props(&self) -> impl Iterator<Item = (&String, &Prop)> {
+        self.0.values().flat_map(|declared| &declared.props)
     }
 
     /// Whether the type `name`, or one that it extends, has a mistake that has been reported.

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod admin;
+mod assets;
 mod backups;
 mod gate;
 mod intents;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use demesne_persistence::{Journal, Store};
 use demesne_protocol::FILE_DESCRIPTOR_SET;
 use demesne_protocol::v1::admin_service_server::{self, AdminServiceServer};
+use demesne_protocol::v1::asset_service_server::AssetServiceServer;
 use demesne_protocol::v1::play_service_server::{self, PlayServiceServer};
 use tonic::Status;
 use tonic::metadata::MetadataMap;
@@ -26,6 +28,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
+use crate::folder::Assets;
 use crate::limits;
 use crate::listener::Admission;
 use crate::zone::ZoneHandle;
@@ -38,11 +41,14 @@ pub(crate) async fn routes(
     zone: &ZoneHandle,
     store: &Store,
     journal: &Journal,
+    assets: Assets,
     admin_token: &str,
     admission: Admission,
 ) -> (Routes, HealthReporter) {
     let accounts = Arc::new(accounts::Accounts::new(store.clone(), admission));
     let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts.clone()))
+        .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
+    let assets = AssetServiceServer::new(assets::AssetShelf::new(assets, accounts.clone()))
         .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
     let admin = admin::Admin::new(zone.clone(), store.clone(), journal.clone(), accounts.clone());
     let admin =
@@ -59,6 +65,7 @@ pub(crate) async fn routes(
     let small = limits::PUBLIC_MESSAGE_BYTES;
     const SOUND: &str = "the descriptors were built with the server";
     let routes = Routes::new(play)
+        .add_service(assets)
         .add_service(admin)
         .add_service(health.max_decoding_message_size(small))
         .add_service(reflection().build_v1().expect(SOUND).max_decoding_message_size(small))

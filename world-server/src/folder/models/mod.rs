@@ -4,13 +4,13 @@ mod accessor;
 mod hull;
 mod scene;
 
-use demesne_domains::{Aabb, Quat, RulesBuilder, Vec3};
+use demesne_domains::{Aabb, NewEntity, Quat, Rules, RulesBuilder, Value, Vec3};
 use demesne_physics::{Shape, ShapeError};
 
 use super::files::{FileError, Files, is_litter};
 use super::limits;
 use super::problem::{Problem, Report};
-use super::text::{Place, quote};
+use super::text::{Place, quote, same_word};
 
 const FOLDER: &str = "models";
 
@@ -41,23 +41,64 @@ struct Piece {
     triangles: Vec<[u32; 3]>,
 }
 
+/// A model that could not be read.
+pub(super) struct Broken {
+    path: String,
+    error: ModelError,
+}
+
 /// Adds the colliders of every model to `builder`.
-pub(super) fn declare(files: &Files, mut builder: RulesBuilder, report: &Report) -> RulesBuilder {
-    let mut triangles_left = limits::ALL_TRIANGLES;
+pub(super) fn declare(
+    files: &Files,
+    mut builder: RulesBuilder,
+    report: &Report,
+) -> (RulesBuilder, Vec<Broken>) {
+    let (mut triangles_left, mut broken) = (limits::ALL_TRIANGLES, Vec::new());
     for path in paths(files, report) {
         let shapes = scene::read(files, &path, &mut triangles_left).and_then(|it| colliders(&it));
         let (mesh, compound) = shapes.unwrap_or_else(|error| {
-            let message = format!("cannot read the model: {error}");
-            report.add(
-                Problem::error(&Place::whole(files.show(&path)), message).or_help(error.help()),
-            );
+            broken.push(Broken { path: path.clone(), error });
             // A stand-in, so that whatever names this model is not wrong too.
             let stand_in = Shape::cuboid(Aabb::new(Vec3::ZERO, Vec3::ONE));
             (stand_in.clone(), stand_in)
         });
         builder = builder.with_model(&path, mesh, compound);
     }
-    builder
+    (builder, broken)
+}
+
+/// A broken model is an error if something collides with it. If it is only drawn, the world can run.
+pub(super) fn report_broken(
+    broken: Vec<Broken>,
+    files: &Files,
+    rules: &Rules,
+    entities: &[NewEntity],
+    report: &Report,
+) {
+    for Broken { path, error } in broken {
+        let is_collider = |shape: Option<&Value>, model: Option<&Value>| {
+            let is_modelled =
+                |it: &str| ["mesh", "compound"].iter().any(|word| same_word(it, word));
+            let named = model.and_then(|it| files.find(it.as_str()?).ok());
+            shape.and_then(Value::as_str).is_some_and(is_modelled) && named.as_ref() == Some(&path)
+        };
+        let mut is_needed =
+            rules.entity_types().any(|it| is_collider(it.prop("shape"), it.prop("model")));
+        let mut waiting = Vec::from_iter(entities);
+        while let Some(entity) = waiting.pop().filter(|_| !is_needed) {
+            let usual = |name| rules.entity_type(&entity.type_name).ok()?.prop(name);
+            let [shape, model] = ["shape", "model"].map(|it| entity.props.get(it).or(usual(it)));
+            is_needed = is_collider(shape, model);
+            waiting.extend(&entity.contents);
+        }
+        let at = Place::whole(files.show(&path));
+        let problem = if is_needed {
+            Problem::error(&at, format!("cannot read the model: {error}"))
+        } else {
+            Problem::warning(&at, format!("a placeholder stands in for the model: {error}"))
+        };
+        report.add(problem.or_help(error.help()));
+    }
 }
 
 fn colliders(pieces: &[Piece]) -> Result<(Shape, Shape), ModelError> {

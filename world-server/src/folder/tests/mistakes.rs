@@ -143,7 +143,9 @@ fn each_mistake_in_a_type_is_named() {
     ] {
         check(load_text("rulesets = []", types), &[("a.toml:", words)]);
     }
-    sound(load_text("", "[a]\nmodel = 'a.glb'\n_mass = 1\ncolour = 'red'"));
+    let own = load_text("", "[a]\nmodel = 'a.glb'\n_mass = 1\ncolour = 'red'");
+    assert!(own.is_ok());
+    check(own, &[("a.toml:2:", "clients will not find")]);
 }
 
 #[test]

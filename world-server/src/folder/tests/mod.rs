@@ -7,6 +7,7 @@ mod demo;
 mod grounds;
 mod heightmaps;
 mod labels;
+mod looks;
 mod mistakes;
 mod models;
 mod saved_forms;
