@@ -3,6 +3,7 @@
 mod admin_commands;
 mod bad_input;
 mod bad_requests;
+mod client;
 mod durability;
 mod importing;
 mod layering;
