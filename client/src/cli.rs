@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use demesne_client_lib::ClientOptions;
 use demesne_render::GraphicsSettings;
@@ -27,7 +27,7 @@ Examples:
   world-client --host demo --headless --frames 10 --screenshot demo.png
   world-client --host demo --headless --frames 1200 --hold forward --turn 0.5 --json
 
-DEMESNE_PASSWORD is the account's password; without it, you join as a guest.
+DEMESNE_PASSWORD is the account's password for --connect; without it, you join as a guest.
 RUST_LOG sets how much is logged.";
 
 /// Walk about in a world. With no arguments it shows a menu
@@ -94,9 +94,10 @@ fn run(app: App, args: Args) -> Result<()> {
     let home = args.home.map_or_else(|| Home::usual(&app.title), Home);
     let script = Script::new(args.script, &app.controls())?;
     let mut shell = Shell::new(app, home.clone())?;
-    let settings = &mut shell.seat.settings;
     let preset = args.preset.and_then(|name| GraphicsSettings::preset(&name.to_lowercase()));
     shell.has_own_graphics |= preset.is_some();
+    shell.seat.lent_graphics = preset;
+    let settings = &mut shell.seat.settings;
     settings.graphics = preset.unwrap_or(settings.graphics);
     settings.name = args.name.unwrap_or_else(|| settings.name.clone());
     shell.ca_file = args.ca_file;
@@ -106,6 +107,9 @@ fn run(app: App, args: Args) -> Result<()> {
         (login.address, login.password) = (address, password()?);
         Some(Trip { login, save: None })
     } else {
+        if let Some(data) = args.data.as_ref().filter(|_| args.host.is_none()) {
+            ensure!(data.is_dir(), "there is no save in {data:?}; start one with --host");
+        }
         let data = args.data.or_else(|| Some(home.slot(&slot_name(args.host.as_ref()?))));
         let save = data.map(|data| Save { world: args.host, data, is_shared: args.share });
         save.map(|save| Trip { login, save: Some(save) })
@@ -123,12 +127,19 @@ fn password() -> Result<String> {
     password.into_string().ok().context("DEMESNE_PASSWORD is not Unicode text")
 }
 
-/// That of a bundled world, or of a world's folder.
+/// That of a bundled world, or of a world's folder with a mark of where that is.
 fn slot_name(world: &OsString) -> String {
-    let path = Path::new(world).canonicalize().unwrap_or_else(|_| world.into());
+    let Ok(path) = Path::new(world).canonicalize() else {
+        let name = Path::new(world).file_name().unwrap_or("world".as_ref()).to_string_lossy();
+        return name.trim_start_matches("bundled:").to_lowercase();
+    };
     let folder = path.parent().filter(|_| path.is_file()).unwrap_or(&path);
-    let name = folder.file_name().unwrap_or("world".as_ref()).to_string_lossy();
-    name.trim_start_matches("bundled:").to_lowercase()
+    let name = folder.file_name().unwrap_or("world".as_ref()).to_string_lossy().to_lowercase();
+    // FNV-1a, since the standard hashers may change and the slot must not.
+    let bytes = folder.to_string_lossy().into_owned().into_bytes().into_iter();
+    let mark =
+        bytes.fold(0x811c_9dc5_u32, |sum, it| (sum ^ u32::from(it)).wrapping_mul(0x0100_0193));
+    format!("{name}-{mark:08x}")
 }
 
 fn size(text: &str) -> Result<UVec2, String> {
@@ -136,4 +147,20 @@ fn size(text: &str) -> Result<UVec2, String> {
     let sides = text.split_once(['x', 'X', '×']);
     let size = sides.and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or(format!("write it as 1920x1080, with each side from 1 to {LONGEST_SIDE}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_has_one_slot_however_it_is_named_and_its_namesake_has_another() {
+        let home = tempfile::TempDir::new().unwrap();
+        let [first, again, other] = ["a/mine", "a/../a/mine/", "b/mine"].map(|path| {
+            std::fs::create_dir_all(home.path().join(path)).unwrap();
+            slot_name(&home.path().join(path).into())
+        });
+        assert!(first == again && first != other && other.starts_with("mine-"), "{first} {other}");
+        assert_eq!(slot_name(&"bundled:Demo".into()), "demo");
+    }
 }

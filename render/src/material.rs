@@ -80,6 +80,11 @@ impl Material {
     }
 
     /// In the order that the shader binds them.
+    pub(crate) fn textures_mut(&mut self) -> [Option<&mut Texture>; 4] {
+        let Self { color_texture, surface_texture, normal_texture, emissive_texture, .. } = self;
+        [color_texture, surface_texture, normal_texture, emissive_texture].map(Option::as_mut)
+    }
+
     pub(crate) fn textures(&self) -> [Option<&Texture>; 4] {
         [&self.color_texture, &self.surface_texture, &self.normal_texture, &self.emissive_texture]
             .map(Option::as_ref)

@@ -187,8 +187,14 @@ impl Input {
         self.listening = if is_wanted { Listening::Waiting } else { Listening::No };
     }
 
-    /// Binds a control to a source, in place of what it had on that device.
+    /// Binds a control to a source, in place of what it had on that device. Others lose the source.
     pub(crate) fn rebind(&mut self, control: Control, source: Source) {
+        for other in self.controls.clone() {
+            if self.sources(other).contains(&source) {
+                let rest = self.sources(other).iter().copied().filter(|&it| it != source).collect();
+                self.bindings.insert(other.name.to_owned(), rest);
+            }
+        }
         let others = self.sources(control).iter().filter(|it| it.device() != source.device());
         let sources = [source].into_iter().chain(others.copied()).collect();
         self.bindings.insert(control.name.to_owned(), sources);

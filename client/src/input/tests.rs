@@ -72,7 +72,7 @@ fn a_rebound_control_answers_to_its_new_source_only() {
     input.pulse(SPACE);
     assert!(!input.take(Control::JUMP));
     input.pulse(Source::Key(KeyCode::KeyV));
-    assert!(input.take(Control::JUMP));
+    assert!(input.take(Control::JUMP) && !input.take(Control::VIEW));
     assert_eq!(input.hint(Control::JUMP), "V");
     assert!(input.sources(Control::JUMP).contains(&Source::Pad(Pad::South)));
 }

@@ -1,12 +1,14 @@
 //! The title screen, and the menu over a world.
 
 use demesne_client_lib::ClientOptions;
+use demesne_domains::check_player_name;
 use egui::{Align2, Button, FontId, Key, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::options::OptionsPage;
 use super::{Seat, Trip};
 use crate::host::{SHARED_PORT, Save};
 use crate::hud::{ACCENT, TEXT, TROUBLE, one_line, window};
+use crate::settings::Settings;
 use crate::{App, Hud};
 
 const WIDTH: f32 = 300.0;
@@ -84,6 +86,14 @@ impl Menu {
         }
     }
 
+    pub(super) fn list_slots(&mut self, seat: &Seat) {
+        self.slots = seat.home.slots();
+        let mut names = (1..).map(|number| format!("Save {number}"));
+        if seat.home.new_slot(&self.new_slot).is_err() {
+            self.new_slot = names.find(|it| !seat.home.slot(it).exists()).unwrap_or_default();
+        }
+    }
+
     pub(super) fn close(&mut self, seat: &mut Seat) {
         self.back(seat);
         self.is_open = false;
@@ -154,9 +164,8 @@ impl Menu {
             choice = wide(ui, "Leave this world").then_some(Choice::Leave);
         } else {
             if self.world.is_some() && wide(ui, "Host a world") {
-                (self.page, self.slots, self.trouble) = (Page::Host, seat.home.slots(), None);
-                let mut names = (1..).map(|number| format!("Save {number}"));
-                self.new_slot = names.find(|it| !seat.home.slot(it).exists()).unwrap_or_default();
+                (self.page, self.trouble) = (Page::Host, None);
+                self.list_slots(seat);
             }
             if wide(ui, "Join a server") {
                 self.page = Page::Join;
@@ -184,7 +193,9 @@ impl Menu {
         let world = self.world.as_mut()?;
         field(ui, "World", TextEdit::singleline(world).hint_text("a bundled name, or a folder"));
         if wide(ui, "Start") {
-            match seat.home.new_slot(&self.new_slot) {
+            // A name that the server would refuse must leave no save behind.
+            let named = check_player_name(seat.settings.name.trim()).map_err(anyhow::Error::from);
+            match named.and_then(|_| seat.home.new_slot(&self.new_slot)) {
                 Ok(data) => {
                     chosen = Some(Save { world: Some(world.trim().into()), data, is_shared })
                 }
@@ -196,12 +207,17 @@ impl Menu {
 
     fn join_page(&mut self, ui: &mut Ui, seat: &mut Seat) -> bool {
         ui.heading(RichText::new("Join a server").color(ACCENT));
+        let address = seat.settings.address.clone();
         let password = TextEdit::singleline(&mut self.password).password(true);
         let entered = [
             field(ui, "Address", TextEdit::singleline(&mut seat.settings.address)),
             field(ui, "Your name", TextEdit::singleline(&mut seat.settings.name)),
             field(ui, "Password", password.hint_text("none, for a guest")),
         ];
+        if seat.settings.address != address {
+            // It was for another server.
+            self.password.clear();
+        }
         wide(ui, "Join") || entered.contains(&true)
     }
 
@@ -215,7 +231,15 @@ impl Menu {
     }
 
     fn save_settings(&mut self, seat: &Seat) {
-        if let Err(error) = seat.settings.save(&seat.home.settings()) {
+        let (path, mut settings) = (seat.home.settings(), seat.settings.clone());
+        let stored = Settings::load(&path, &seat.input.controls).unwrap_or_default();
+        if seat.lent_graphics == Some(settings.graphics) {
+            settings.graphics = stored.graphics;
+        }
+        // Writing it drops the player's comments.
+        if settings != stored
+            && let Err(error) = settings.save(&path)
+        {
             tracing::warn!("{error:#}");
             self.trouble = Some(format!("{error:#}"));
         }

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
 use demesne_client_lib::ClientOptions;
-use demesne_render::{FrameStats, Scene};
+use demesne_render::{FrameStats, GraphicsSettings, Scene};
 use egui::{PlatformOutput, RawInput};
 
 use self::backdrop::Backdrop;
@@ -50,6 +50,8 @@ pub(crate) struct Shell {
 /// What stays with the player from one world to the next.
 pub(crate) struct Seat {
     pub(crate) settings: Settings,
+    /// From the command line. Unless they are changed, they are not saved.
+    pub(crate) lent_graphics: Option<GraphicsSettings>,
     pub(crate) home: Home,
     pub(crate) input: Input,
     pub(crate) audio: Audio,
@@ -80,7 +82,7 @@ impl Shell {
             menu: Menu::new(&app),
             has_own_graphics: home.settings().exists(),
             app,
-            seat: Seat { settings, home, input, audio, scene, log },
+            seat: Seat { settings, lent_graphics: None, home, input, audio, scene, log },
             overlay: Overlay::default(),
             ca_file: None,
             wants_to_quit: false,
@@ -219,6 +221,7 @@ impl Shell {
         // The player stays on the page that they set out from, to mend what they typed.
         let ended = if self.has_arrived() { self.leave() } else { self.end_trip() };
         ended.unwrap_or_else(|error| tracing::error!("{error:#}"));
+        self.menu.list_slots(&self.seat);
         (self.menu.trouble, self.failure) = (Some(format!("{error:#}")), Some(error));
     }
 

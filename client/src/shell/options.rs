@@ -34,6 +34,8 @@ impl OptionsPage {
         ui.separator();
         self.rebind(seat);
         let height = (ui.ctx().content_rect().height() - 170.0).clamp(60.0, 380.0);
+        // The usual bar shows only under the pointer, which hides that there is more.
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
         let rows = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
         rows.max_height(height).min_scrolled_height(height).show(ui, |ui| {
             Grid::new("settings").num_columns(2).min_col_width(130.0).show(ui, |ui| {

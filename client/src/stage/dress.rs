@@ -11,15 +11,17 @@ use demesne_render::{Bounds, Color, Mesh, Model};
 use glam::Vec3;
 
 use super::facets::{self, Facet, WHITE};
+use super::figures::{Figure, Figures, MOST_FACETS};
 use crate::{Icon, Notices};
 
 /// The properties that a dress is made from.
-pub(super) const PROPERTIES: [&str; 8] =
-    ["look", "model", "bbox", "shape", "hull", "parts", "trigger", "water-body"];
+pub(super) const PROPERTIES: [&str; 9] =
+    ["look", "model", "bbox", "shape", "hull", "parts", "trigger", "water-body", "speed-ground"];
 /// Past so many, those that nothing wears are dropped.
 const SPARE_DRESSES: usize = 512;
 /// A larger bbox that nothing collides with marks out a region, and is not drawn.
 const LARGEST_BLOCK_M: f32 = 16.0;
+const UNIT_BOX: Bounds = Bounds { min: Vec3::ZERO, max: Vec3::ONE };
 /// For what has no colour of its own, by its type.
 const PLAIN: [u32; 8] =
     [0x9c8468, 0x8a8f94, 0x7f9264, 0xa8906a, 0x96705a, 0x6f8a8c, 0xb0a184, 0x85786c];
@@ -36,7 +38,7 @@ pub(super) struct Dress {
     /// The room that it takes, if its properties say.
     pub(super) bounds: Option<Bounds>,
     pub(super) collider: Option<Collider>,
-    facets: Vec<Facet>,
+    figure: Rc<Figure>,
     icon: OnceCell<Icon>,
     wires: OnceCell<Vec<Facet>>,
 }
@@ -47,6 +49,8 @@ pub(super) struct Wardrobe {
     /// How many there were after the last clearing out.
     worn: usize,
     rigs: Rigs,
+    figures: Figures,
+    has_warned: bool,
 }
 
 impl Wardrobe {
@@ -59,10 +63,11 @@ impl Wardrobe {
         let is_someone = entity.name().is_some() && walks(entity);
         let shirt = SHIRTS[if is_someone { entity.id().0 as usize % SHIRTS.len() } else { 0 }];
         let props = PROPERTIES.map(|it| entity.prop(it));
-        let key = format!("{} {shirt} {} {props:?}", entity.type_name(), walks(entity));
+        let key = format!("{} {shirt} {props:?}", entity.type_name());
         if self.dresses.len() > 2 * self.worn + SPARE_DRESSES {
             self.dresses.retain(|_, dress| Rc::strong_count(dress) > 1);
             self.rigs.forget_unused();
+            self.figures.forget_unused();
             self.worn = self.dresses.len();
         }
         let dress = self.dresses.entry(key).or_insert_with(|| {
@@ -70,7 +75,15 @@ impl Wardrobe {
                 notices.warn(format!("the look of {:?} is ignored: {error}", entity.type_name()));
                 None
             });
-            Rc::new(Dress::new(entity, game.collider(entity.id()), look, shirt, &mut self.rigs))
+            let mut figure = |key, make: &dyn Fn() -> Vec<Facet>| {
+                let figure = self.figures.get(key, make);
+                if figure.is_none() && !std::mem::replace(&mut self.has_warned, true) {
+                    notices.warn(format!("boxes stand in for shapes past {MOST_FACETS} triangles"));
+                }
+                figure
+            };
+            let collider = game.collider(entity.id());
+            Rc::new(Dress::new(entity, collider, look, shirt, &mut self.rigs, &mut figure))
         });
         dress.clone()
     }
@@ -83,6 +96,7 @@ impl Dress {
         look: Option<Look>,
         shirt: u32,
         rigs: &mut Rigs,
+        figure: &mut impl FnMut(String, &dyn Fn() -> Vec<Facet>) -> Option<Rc<Figure>>,
     ) -> Self {
         let is = |name| entity.prop(name).and_then(Value::as_bool) == Some(true);
         let is_unseen = is("water-body") || is("trigger") && look.is_none();
@@ -118,25 +132,34 @@ impl Dress {
             Rig::Biped(look) => rigs.biped(&biped(&look, size, shirt)),
             Rig::Quadruped(look) => rigs.quadruped(&quadruped(&look, size, plain)),
         });
-        let (facets, usual) = match (&collider, bounds) {
-            _ if !is_bare || rig.is_some() => (facets::of_solids(&look.shapes), WHITE),
-            (Some(Collider::Solid(shape)), _) => (facets::of_shape(shape), plain),
-            (_, Some(bounds)) if bounds.size().max_element() <= LARGEST_BLOCK_M => {
-                (filling(bounds, form(entity)), plain)
+        let outline =
+            || format!("{:?}", ["bbox", "shape", "hull", "parts"].map(|it| entity.prop(it)));
+        let (figure, usual) = match (&collider, bounds) {
+            _ if !look.shapes.is_empty() => {
+                (figure(format!("{:?}", look.shapes), &|| facets::of_solids(&look.shapes)), WHITE)
             }
-            _ => (Vec::new(), plain),
+            _ if !is_bare || rig.is_some() => (Some(Rc::default()), WHITE),
+            (Some(Collider::Solid(shape)), _) => {
+                (figure(format!("solid {}", outline()), &|| facets::of_shape(shape)), plain)
+            }
+            (_, Some(bounds)) if bounds.size().max_element() <= LARGEST_BLOCK_M => {
+                (figure(outline(), &|| filling(bounds, form(entity))), plain)
+            }
+            _ => (Some(Rc::default()), plain),
         };
-        let (mesh, tint) = (facets::mesh(&facets), Color::hex(look.color.unwrap_or(usual)));
+        let stand_in = || Figure::of(filling(bounds.unwrap_or(UNIT_BOX), Form::Box));
+        let figure = figure.unwrap_or_else(stand_in);
+        let (mesh, tint) = (figure.mesh.clone(), Color::hex(look.color.unwrap_or(usual)));
         let bounds = bounds.or(mesh.as_ref().map(Mesh::bounds));
         let (icon, wires) = Default::default();
-        Self { look, model_path, rig, mesh, tint, bounds, collider, facets, icon, wires }
+        Self { look, model_path, rig, mesh, tint, bounds, collider, figure, icon, wires }
     }
 
     /// A model's triangles are the renderer's, so a box stands for it.
     pub(super) fn icon(&self) -> &Icon {
-        self.icon.get_or_init(|| match self.facets.as_slice() {
+        self.icon.get_or_init(|| match self.figure.facets.as_slice() {
             [] => {
-                let bounds = self.bounds.unwrap_or(Bounds::new(Vec3::ZERO, Vec3::ONE));
+                let bounds = self.bounds.unwrap_or(UNIT_BOX);
                 Icon::new(
                     &filling(bounds, Form::Box),
                     Color::hex(self.look.color.unwrap_or(PLAIN[0])),

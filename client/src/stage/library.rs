@@ -19,6 +19,7 @@ use crate::sound::{Audio, Clip};
 /// Further models are placeholders.
 const MOST_MODELS: usize = 4096;
 const MOST_FILE_BYTES: u64 = 1 << 30;
+const MOST_MODEL_BYTES: usize = 1 << 30;
 const MOST_SOUND_BYTES: usize = 256 << 20;
 const MOST_CACHE_BYTES: u64 = 1 << 30;
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -121,6 +122,10 @@ impl Loader {
         if let Some(model) = self.models.get(&key) {
             return Ok(model.clone());
         }
+        ensure!(
+            self.models.bytes() < MOST_MODEL_BYTES,
+            "the world's models are over 1 GiB when decoded"
+        );
         let file = self.shelf.read(path)?;
         let model =
             Model::load(&file, |beside| self.shelf.read(&format!("{folder}/{beside}")).ok())?;

@@ -4,6 +4,7 @@ mod body;
 mod dress;
 mod effects;
 mod facets;
+mod figures;
 mod follow;
 mod hand;
 mod labels;

@@ -31,6 +31,8 @@ pub struct Things {
     open: Vec<EntityId>,
     /// By the number of their actions.
     opening: HashMap<u64, EntityId>,
+    /// What will be in the hand once the action of this number is done, for quick presses to count from.
+    wielding: Option<(u64, Option<EntityId>)>,
     /// How many of each thing the character had, once that is known.
     carried: Option<BTreeMap<String, u64>>,
 }
@@ -72,6 +74,7 @@ impl Bridge for Things {
     fn event(&mut self, event: &Event, play: &mut Play<'_>) {
         match event {
             Event::Replied { number, outcome } => {
+                self.wielding.take_if(|(awaited, _)| awaited == number);
                 if let Some(id) = self.opening.remove(number).filter(|_| outcome.is_ok()) {
                     self.open.retain(|&other| other != id);
                     self.open.drain(..(self.open.len() + 1).saturating_sub(MOST_OPEN));
@@ -97,19 +100,23 @@ impl Bridge for Things {
                 self.perform(offer.deed.clone(), play);
             }
         }
-        let belt = &self.belt;
-        let wielded = play.client.replica().character().and_then(|it| it.wielded());
-        // An empty hand comes after the last thing.
-        let now = belt.iter().position(|&it| Some(it) == wielded).unwrap_or(belt.len());
-        let turns = belt.len() + 1;
-        let chosen = match BELT.iter().position(|&it| input.is_pressed(it)) {
-            Some(at) => Some(if at == now { belt.len() } else { at }),
-            None if input.is_pressed(NEXT) => Some((now + 1) % turns),
-            None => input.is_pressed(PREVIOUS).then_some((now + turns - 1) % turns),
-        };
-        if let Some(item) = chosen.map(|at| belt.get(at).copied()).filter(|&it| it != wielded) {
-            self.perform(Deed::Outfit(HAND.into(), item), play);
-        } else if let Some(item) = wielded.filter(|_| input.is_pressed(DROP)) {
+        for control in BELT.into_iter().chain([NEXT, PREVIOUS]).filter(|&it| input.is_pressed(it)) {
+            let (belt, wielded) = (&self.belt, self.wielded(play));
+            // An empty hand comes after the last thing.
+            let now = belt.iter().position(|&it| Some(it) == wielded).unwrap_or(belt.len());
+            let turns = belt.len() + 1;
+            let chosen = match BELT.iter().position(|&it| it == control) {
+                Some(at) if at == now => belt.len(),
+                Some(at) => at,
+                None if control == NEXT => (now + 1) % turns,
+                None => (now + turns - 1) % turns,
+            };
+            let item = belt.get(chosen).copied();
+            if item != wielded {
+                self.perform(Deed::Outfit(HAND.into(), item), play);
+            }
+        }
+        if let Some(item) = self.wielded(play).filter(|_| input.is_pressed(DROP)) {
             self.perform(Deed::Drop(item, None), play);
         }
     }
@@ -138,6 +145,11 @@ impl Bridge for Things {
 }
 
 impl Things {
+    fn wielded(&self, play: &Play<'_>) -> Option<EntityId> {
+        let shown = play.client.replica().character().and_then(|it| it.wielded());
+        self.wielding.map_or(shown, |(_, item)| item)
+    }
+
     fn perform(&mut self, deed: Deed, play: &mut Play<'_>) {
         let character = play.client.replica().character();
         let Some((own, Some(around))) = character.map(|it| (it.id(), it.parent())) else { return };
@@ -149,6 +161,13 @@ impl Things {
             Deed::Outfit(slot, item) => Action::outfit(slot, *item),
         };
         let Some(number) = play.act(action) else { return };
+        match deed {
+            Deed::Outfit(ref slot, item) if slot == HAND => self.wielding = Some((number, item)),
+            Deed::Drop(item, None) if self.wielded(play) == Some(item) => {
+                self.wielding = Some((number, None));
+            }
+            _ => {}
+        }
         match deed {
             Deed::Use(target, verb) if verb.eq_ignore_ascii_case("open") => {
                 self.opening.insert(number, target);

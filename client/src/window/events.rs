@@ -6,12 +6,14 @@ use winit::event::{MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::keyboard::PhysicalKey;
 use winit::window::Window;
 
-use crate::input::{KeyCode, Pad, Source};
+use crate::input::{Control, KeyCode, Pad, Source};
 use crate::shell::Shell;
 
 /// On a touchpad.
 const PIXELS_A_NOTCH: f32 = 50.0;
 const MOST_NOTCHES: f32 = 8.0;
+/// The chat's line has the focus by then, if it is going to.
+const FRAMES_TO_OPEN_CHAT: u8 = 4;
 
 pub(super) struct Router {
     pub(super) egui: egui_winit::State,
@@ -21,6 +23,8 @@ pub(super) struct Router {
     pub(super) hears_motion_twice: bool,
     /// What is left over of a notch.
     wheel: f32,
+    /// While the chat opens, its frames left and the keys since, which are text and no controls.
+    typed_ahead: Option<(u8, Vec<WindowEvent>)>,
 }
 
 impl Router {
@@ -34,11 +38,26 @@ impl Router {
             holds_mouse: false,
             hears_motion_twice: false,
             wheel: 0.0,
+            typed_ahead: None,
         }
+    }
+
+    /// Call it before each frame.
+    pub(super) fn catch_up(&mut self, window: &Window, shell: &mut Shell) {
+        let due = self.typed_ahead.take_if(|(frames_left, _)| {
+            *frames_left -= 1;
+            *frames_left == 0 || shell.overlay.is_typing()
+        });
+        due.iter().flat_map(|it| &it.1).for_each(|event| self.window_event(window, event, shell));
     }
 
     /// A release always reaches both, so that nothing sticks.
     pub(super) fn window_event(&mut self, window: &Window, event: &WindowEvent, shell: &mut Shell) {
+        if let (Some((_, keys)), WindowEvent::KeyboardInput { .. }) = (&mut self.typed_ahead, event)
+        {
+            return keys.push(event.clone());
+        }
+        let has_arrived = shell.has_arrived();
         let (has_panel, is_typing) = (shell.overlay.has_panel(), shell.overlay.is_typing());
         let (seconds, input) = (shell.seconds(), &mut shell.seat.input);
         let is_listening = input.is_listening();
@@ -56,6 +75,10 @@ impl Router {
                         is_typing && !(is_listening || is_function || key == KeyCode::Escape);
                     if !is_press || !(is_text || event.repeat || *is_synthetic) {
                         input.set(Source::Key(key), is_press.into());
+                        let is_chat = input.sources(Control::CHAT).contains(&Source::Key(key));
+                        if is_press && is_chat && has_arrived && !has_panel {
+                            self.typed_ahead = Some((FRAMES_TO_OPEN_CHAT, Vec::new()));
+                        }
                     }
                 }
             }

@@ -16,6 +16,7 @@ use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use self::events::Router;
+use crate::hud::one_line;
 use crate::input::{Control, Gamepads};
 use crate::screen::Screen;
 use crate::script::Script;
@@ -149,6 +150,7 @@ impl Windowed {
         if is_seen && picture.is_none() {
             std::thread::sleep(UNSEEN_FRAME / 4);
         }
+        open.router.catch_up(&open.window, shell);
         open.router.gamepad(self.gamepads.poll(), shell);
         while shell.seat.input.take(Control::FULLSCREEN) {
             let is_windowed = open.window.fullscreen().is_none();
@@ -163,7 +165,7 @@ impl Windowed {
         self.is_setting_out &= !shell.has_arrived();
         match shell.take_failure() {
             Err(error) if self.is_setting_out || self.script.is_unattended() => return Err(error),
-            Err(error) => tracing::warn!("{}", format!("{error:#}").escape_debug()),
+            Err(error) => tracing::warn!("{}", one_line(&format!("{error:#}"), 2000)),
             Ok(()) => {}
         }
         open.hold_mouse(shell.has_arrived() && !shell.overlay.has_panel());

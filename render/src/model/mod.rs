@@ -8,6 +8,7 @@ pub mod limits;
 mod pose;
 mod vox;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
@@ -34,9 +35,11 @@ pub(crate) struct ModelData {
     pub(crate) skins: Vec<Skin>,
     pub(crate) clips: Vec<Clip>,
     pub(crate) gait: Option<Gait>,
-    /// Each node's place in the model's frame, at rest. `finish` fills it and the bounds.
+    /// Each node's place in the model's frame, at rest. `finish` fills it and all below.
     pub(crate) rest: Vec<Affine3A>,
     pub(crate) bounds: Bounds,
+    /// Of its meshes and clips.
+    pub(crate) bytes: usize,
 }
 
 pub(crate) struct Node {
@@ -172,8 +175,18 @@ impl ModelData {
         self.place_nodes(self.nodes.iter().map(|node| node.rest), &mut rest);
         let bounds = self.pieces.iter().map(|piece| self.bounds_of(piece, &rest));
         self.bounds = bounds.reduce(Bounds::union).unwrap_or_default();
-        self.rest = rest;
+        (self.rest, self.bytes) = (rest, self.measure());
         Model(Arc::new(self))
+    }
+
+    fn measure(&self) -> usize {
+        let meshes =
+            HashMap::<_, _>::from_iter(self.pieces.iter().map(|it| (it.mesh.0.id, &it.mesh.0)));
+        let meshes = meshes.values().map(|it| {
+            size_of_val(&*it.vertices) + size_of_val(&*it.indices) + size_of_val(&*it.welded)
+        });
+        let tracks = self.clips.iter().flat_map(|clip| &clip.tracks);
+        meshes.chain(tracks.map(|it| size_of_val(&*it.times) + size_of_val(&*it.values))).sum()
     }
 
     fn place_nodes(&self, locals: impl Iterator<Item = Local>, places: &mut [Affine3A]) {

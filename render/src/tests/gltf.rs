@@ -159,6 +159,22 @@ fn a_hash_is_loaded_once_and_forgotten_only_when_nothing_holds_its_model() {
 }
 
 #[test]
+fn models_with_equal_textures_share_one_and_it_is_counted_once() {
+    let (file, mut cache) =
+        (Gltf::square().textured(json!({ "uri": "a.png" })), ModelCache::default());
+    let bytes = [(b"1", 9), (b"2", 9), (b"3", 8)].map(|(hash, shade)| {
+        let png = files::png(2, &[shade; 16]);
+        cache.insert(hash, "square", Model::load(&file.glb(), |_| Some(png.clone())));
+        cache.bytes()
+    });
+    // Four pixels and a mipmap of one.
+    let (whole, texture) = (bytes[0], 5 * 4);
+    assert_eq!(bytes, [whole, 2 * whole - texture, 3 * whole - texture]);
+    cache.forget_unused();
+    assert_eq!(cache.bytes(), 0);
+}
+
+#[test]
 fn a_missing_or_broken_model_is_a_placeholder_with_one_warning_each() {
     let (warnings, mut cache) = (Arc::new(Warnings::default()), ModelCache::default());
     tracing::subscriber::with_default(warnings.clone(), || {

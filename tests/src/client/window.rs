@@ -4,14 +4,14 @@
 use std::time::{Duration, Instant};
 
 use demesne_client_lib::admin::{Destination, Filter};
-use demesne_client_lib::{Admin, Description, EntityId, Quat, Value, Vec3};
+use demesne_client_lib::{Admin, Description, EntityId, Event, Quat, Value, Vec3};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
 use super::desktop::Desktop;
 use super::turn_to_draw;
-use crate::support::{TestServer, command, sample, stdout_of};
+use crate::support::{TestServer, command, promptly, sample, stdout_of};
 
 /// Radians for each count of the mouse.
 const MOUSE_TURN: f32 = 0.0022;
@@ -143,11 +143,22 @@ fn in_the_demo_a_player_walks_takes_and_wields_an_axe_opens_the_chest_sees_anoth
 
     look_down(&mut desktop, 0.0);
     let before = desktop.count(is_magenta);
-    let bob = watch.runtime.block_on(server.join("Bob"));
+    let mut bob = watch.runtime.block_on(server.join("Bob"));
     let bob_id = bob.replica().character().unwrap().id();
     server.run(format!("set {bob_id} {}", json!({"look": {"biped": {"shirt": "#f0f"}}})));
     watch.put(bob_id, [-92.0, 94.5], 3.0);
     desktop.until("she sees Bob's shirt", |it| it.count(is_magenta) > before + 500);
+
+    // Typed before the chat has opened, Q would drop the axe and I open the inventory.
+    desktop.send("key --delay 1 t q u i c k Return");
+    let heard = watch.runtime.block_on(promptly(async {
+        loop {
+            if let Event::Heard { text, .. } = bob.next_event().await.unwrap() {
+                break text;
+            }
+        }
+    }));
+    assert_eq!((heard.as_str(), parent(axe.id)), ("quick", Some(ada)));
 
     // The lake is about (-68, 116).
     watch.put(ada, [-77.0, 118.0], 0.0);

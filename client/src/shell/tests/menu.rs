@@ -87,3 +87,22 @@ fn a_control_is_rebound_in_the_settings_and_stays_so() {
     let again = Shell::new(App::new("Test"), bench.shell.seat.home.clone()).unwrap();
     assert_eq!(again.seat.input.hint(Control::FORWARD), "Z");
 }
+
+#[test]
+fn the_settings_file_keeps_its_comments_and_its_graphics_unless_they_are_changed() {
+    let mut bench = Bench::at_menu();
+    let (path, text) = (bench.shell.seat.home.settings(), "# mine\nvolume = 0.8\n");
+    fs::write(&path, text).unwrap();
+    let phone = GraphicsSettings::phone();
+    (bench.shell.seat.lent_graphics, bench.shell.seat.settings.graphics) = (Some(phone), phone);
+    bench.run(5);
+    bench.type_keys(&[Tab, Tab, Tab, Enter]);
+    bench.press(KeyCode::Escape);
+    assert_eq!(fs::read_to_string(&path).unwrap(), text);
+
+    bench.shell.seat.settings.volume = 0.5;
+    bench.type_keys(&[Tab, Tab, Tab, Enter]);
+    bench.press(KeyCode::Escape);
+    let saved = Settings::load(&path, &[]).unwrap();
+    assert_eq!((saved.volume, saved.graphics), (0.5, GraphicsSettings::desktop()));
+}

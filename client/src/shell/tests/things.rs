@@ -52,6 +52,19 @@ fn what_is_aimed_at_within_reach_is_taken_wielded_used_and_dropped() {
 }
 
 #[test]
+fn each_of_several_quick_presses_counts_before_the_server_has_answered() {
+    let world = "players.kit = ['coin', 'log', 'axe']";
+    let mut bench = Bench::in_field(world, &[("types/things.toml", TYPES.as_bytes())]);
+    bench.run(1);
+    let ada = bench.id("character");
+    let third = bench.play().client.replica().children(ada).nth(2).unwrap().id();
+    (0..3).for_each(|_| bench.shell.seat.input.pulse(Source::WheelDown));
+    // A late frame takes several steps at once.
+    bench.shell.now += 8 * PERIOD;
+    bench.until("it is the third", |it| it.find("character").unwrap().wielded() == Some(third));
+}
+
+#[test]
 fn things_are_dragged_between_a_chest_the_inventory_a_slot_and_the_ground() {
     let mut bench = among("{ type = 'chest', pos = [0, -1.5], contents = ['axe'] }");
     bench.press(KeyCode::KeyE);
