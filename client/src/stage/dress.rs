@@ -33,12 +33,11 @@ pub(super) struct Dress {
     pub(super) model_path: Option<String>,
     pub(super) rig: Option<Model>,
     /// Its look's shapes, or else its collider.
-    pub(super) mesh: Option<Mesh>,
+    pub(super) figure: Rc<Figure>,
     pub(super) tint: Color,
     /// The room that it takes, if its properties say.
     pub(super) bounds: Option<Bounds>,
     pub(super) collider: Option<Collider>,
-    figure: Rc<Figure>,
     icon: OnceCell<Icon>,
     wires: OnceCell<Vec<Facet>>,
 }
@@ -50,7 +49,6 @@ pub(super) struct Wardrobe {
     worn: usize,
     rigs: Rigs,
     figures: Figures,
-    has_warned: bool,
 }
 
 impl Wardrobe {
@@ -70,21 +68,18 @@ impl Wardrobe {
             self.figures.forget_unused();
             self.worn = self.dresses.len();
         }
+        let had_refused = self.figures.has_refused;
         let dress = self.dresses.entry(key).or_insert_with(|| {
             let look = entity.prop("look").map(Look::read).transpose().unwrap_or_else(|error| {
                 notices.warn(format!("the look of {:?} is ignored: {error}", entity.type_name()));
                 None
             });
-            let mut figure = |key, make: &dyn Fn() -> Vec<Facet>| {
-                let figure = self.figures.get(key, make);
-                if figure.is_none() && !std::mem::replace(&mut self.has_warned, true) {
-                    notices.warn(format!("boxes stand in for shapes past {MOST_FACETS} triangles"));
-                }
-                figure
-            };
             let collider = game.collider(entity.id());
-            Rc::new(Dress::new(entity, collider, look, shirt, &mut self.rigs, &mut figure))
+            Rc::new(Dress::new(entity, collider, look, shirt, &mut self.rigs, &mut self.figures))
         });
+        if self.figures.has_refused && !had_refused {
+            notices.warn(format!("boxes stand in for shapes past {MOST_FACETS} triangles"));
+        }
         dress.clone()
     }
 }
@@ -96,7 +91,7 @@ impl Dress {
         look: Option<Look>,
         shirt: u32,
         rigs: &mut Rigs,
-        figure: &mut impl FnMut(String, &dyn Fn() -> Vec<Facet>) -> Option<Rc<Figure>>,
+        figures: &mut Figures,
     ) -> Self {
         let is = |name| entity.prop(name).and_then(Value::as_bool) == Some(true);
         let is_unseen = is("water-body") || is("trigger") && look.is_none();
@@ -135,24 +130,25 @@ impl Dress {
         let outline =
             || format!("{:?}", ["bbox", "shape", "hull", "parts"].map(|it| entity.prop(it)));
         let (figure, usual) = match (&collider, bounds) {
-            _ if !look.shapes.is_empty() => {
-                (figure(format!("{:?}", look.shapes), &|| facets::of_solids(&look.shapes)), WHITE)
-            }
+            _ if !look.shapes.is_empty() => (
+                figures.get(format!("{:?}", look.shapes), || facets::of_solids(&look.shapes)),
+                WHITE,
+            ),
             _ if !is_bare || rig.is_some() => (Some(Rc::default()), WHITE),
             (Some(Collider::Solid(shape)), _) => {
-                (figure(format!("solid {}", outline()), &|| facets::of_shape(shape)), plain)
+                (figures.get(format!("solid {}", outline()), || facets::of_shape(shape)), plain)
             }
             (_, Some(bounds)) if bounds.size().max_element() <= LARGEST_BLOCK_M => {
-                (figure(outline(), &|| filling(bounds, form(entity))), plain)
+                (figures.get(outline(), || filling(bounds, form(entity))), plain)
             }
             _ => (Some(Rc::default()), plain),
         };
         let stand_in = || Figure::of(filling(bounds.unwrap_or(UNIT_BOX), Form::Box));
         let figure = figure.unwrap_or_else(stand_in);
-        let (mesh, tint) = (figure.mesh.clone(), Color::hex(look.color.unwrap_or(usual)));
-        let bounds = bounds.or(mesh.as_ref().map(Mesh::bounds));
+        let tint = Color::hex(look.color.unwrap_or(usual));
+        let bounds = bounds.or(figure.mesh.as_ref().map(Mesh::bounds));
         let (icon, wires) = Default::default();
-        Self { look, model_path, rig, mesh, tint, bounds, collider, figure, icon, wires }
+        Self { look, model_path, rig, figure, tint, bounds, collider, icon, wires }
     }
 
     /// A model's triangles are the renderer's, so a box stands for it.

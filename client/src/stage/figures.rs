@@ -23,6 +23,8 @@ pub(super) struct Figure {
 pub(super) struct Figures {
     by_key: HashMap<String, Weak<Figure>>,
     facets: Rc<Cell<usize>>,
+    /// Whether it has ever had no room.
+    pub(super) has_refused: bool,
 }
 
 impl Figures {
@@ -34,6 +36,7 @@ impl Figures {
     ) -> Option<Rc<Figure>> {
         let known = self.by_key.get(&key).and_then(Weak::upgrade);
         if known.is_some() || self.facets.get() >= MOST_FACETS {
+            self.has_refused |= known.is_none();
             return known;
         }
         let figure = Figure::counted(make(), self.facets.clone());

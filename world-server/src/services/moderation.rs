@@ -83,7 +83,7 @@ impl Moderation {
         let (key, reason) = (self.resolve(&request.name).await?, checked(request.reason)?);
         let why = Status::permission_denied(format!("the account was kicked{}", because(&reason)));
         self.0.sessions.of_account(&key).iter().for_each(|session| session.end(why.clone()));
-        let account = self.get(&request.name).await?;
+        let account = self.describe(&key, self.0.get(&key).await?);
         tracing::info!(account = ?account.name, ?reason, "kicked");
         Ok(account)
     }
