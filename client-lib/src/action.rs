@@ -58,6 +58,11 @@ impl Action {
         Self(Kind::Named(v1::NamedAction { target, name, data: Some(data) }))
     }
 
+    /// Tells a kit's ruleset something, in the kit's own form.
+    pub fn message(kit: &str, kind: &str, bytes: Vec<u8>) -> Self {
+        Self(Kind::KitMessage(v1::KitMessage { kit: kit.to_owned(), kind: kind.to_owned(), bytes }))
+    }
+
     fn trade(partner: EntityId, step: Step) -> Self {
         Self(Kind::Trade(v1::TradeAction { partner: partner.0, step: Some(step) }))
     }

@@ -95,6 +95,15 @@ pub enum Event {
         /// The ruleset's details, or null.
         data: Value,
     },
+    /// A kit's ruleset has told the character something, in the kit's own form.
+    Message {
+        /// The kit.
+        kit: String,
+        /// Which of the kit's messages it is.
+        kind: String,
+        /// The message.
+        bytes: Vec<u8>,
+    },
     /// The [terrain](crate::Replica::terrain) is another, or there is none, as when the character
     /// changes domain. The tiles of the last have gone, each with its own event before this one.
     TerrainReset,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use demesne_physics::{Aabb, MoverState, Quat, Vec3};
+use demesne_physics::{Aabb, MoverState, Quat, Shape, Vec3};
 
 use crate::props::{Profile, Props, known};
 use crate::tree::{Motion, Node, Slot};
@@ -145,6 +145,11 @@ impl<'w> Entity<'w> {
         self.profile().bbox
     }
 
+    /// Its shape about its origin, solid or not.
+    pub fn shape(self) -> Option<&'w Shape> {
+        self.profile().shape.as_ref()
+    }
+
     /// The radius of its visibility sphere.
     pub fn radius(self) -> f32 {
         self.profile().radius
@@ -153,6 +158,11 @@ impl<'w> Entity<'w> {
     /// Whether it is perceptive, and neither parked nor inert.
     pub fn is_observer(self) -> bool {
         self.profile().is_observer()
+    }
+
+    /// Whether it is a player's character.
+    pub fn is_player(self) -> bool {
+        self.stored().get(known::ACCOUNT).is_some()
     }
 
     /// Whether it is a player's character that is out of the world.

@@ -16,7 +16,7 @@ pub(crate) fn build(state: &mut State, meter: &mut Meter<'_>) {
     let mut bodies = Vec::new();
     for slot in meter.pass() {
         list(state, slot);
-        list_ties(state, slot);
+        list_by_props(state, slot);
         let post = Views::post_of(state.at(slot));
         state.views.enrol(slot, post, &mut bodies);
         state.spaces.sync(&state.tree, slot, false);
@@ -43,7 +43,7 @@ pub(crate) fn follow(
         if unmade || before.is_some_and(|before| sight_reads_change(entity, before)) {
             state.views.stale_targets.push(slot);
         }
-        list_ties(state, slot);
+        list_by_props(state, slot);
         if unmade {
             list(state, slot);
             enrol(state, slot, &mut bodies);
@@ -99,9 +99,14 @@ fn list(state: &mut State, slot: Slot) {
     }
 }
 
-fn list_ties(state: &mut State, slot: Slot) {
+fn list_by_props(state: &mut State, slot: Slot) {
     let (id, has_ties) = (state.at(slot).id(), state.at(slot).has_ties());
     keep(&mut state.tied, id, slot, has_ties);
+    for at in 0..state.bearers.len() {
+        let entity = state.at(slot);
+        let bears = entity.node().alive && entity.prop(state.rules.catalogue.indexed[at]).is_some();
+        keep(&mut state.bearers[at], id, slot, bears);
+    }
 }
 
 fn keep(list: &mut BTreeMap<EntityId, Slot>, id: EntityId, slot: Slot, listed: bool) {

@@ -10,6 +10,7 @@ mod history;
 mod id;
 mod index;
 mod input;
+pub mod kit;
 pub mod limits;
 mod op;
 mod output;
@@ -42,7 +43,7 @@ pub use harness::Harness;
 pub use history::{Divergence, Ending, Recorder, Replay, ReplayError, Rewind, Trace, Turn};
 pub use id::EntityId;
 pub use input::Input;
-pub use op::{Destination, NewEntity, Op, Patch, Verb};
+pub use op::{Destination, Message, NewEntity, Op, Patch, Verb};
 pub use output::{
     Delivery, Event, Moved, Outcome, Perception, Reshaped, Sighting, TickOutput, Update,
 };

@@ -18,6 +18,8 @@ pub const TYPE_DEPTH: usize = 32;
 pub const SLOTS: usize = 64;
 /// Bytes in one Talk.
 pub const TALK_BYTES: usize = 1024;
+/// Bytes in one message of a kit.
+pub const MESSAGE_BYTES: usize = 64 * 1024;
 /// Ops and hooks that cause each other within one tick.
 pub const CHAIN_DEPTH: u32 = 32;
 /// Ops and broadcasts that wait in the queue.

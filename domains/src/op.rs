@@ -28,6 +28,33 @@ pub struct Op {
     pub seen_tick: Option<f64>,
 }
 
+/// What a kit's client and its ruleset tell each other, in a form of the kit's own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// The kit.
+    pub kit: String,
+    /// Which of the kit's messages it is.
+    pub kind: String,
+    /// At most [`limits::MESSAGE_BYTES`].
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+impl Message {
+    /// A message of this kit and kind.
+    pub fn new(kit: impl Into<String>, kind: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { kit: kit.into(), kind: kind.into(), bytes }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if self.bytes.len() > limits::MESSAGE_BYTES {
+            return Err(Error::limit("the message", limits::MESSAGE_BYTES, "bytes"));
+        }
+        check_name("kit", &self.kit).and(check_name("kind of message", &self.kind))
+    }
+}
+
 /// What an [`Op`] does. Each has a constructor of its name on `Op`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -78,6 +105,8 @@ pub enum Verb {
         /// Its argument.
         data: Value,
     },
+    /// The target's player tells a kit something. A ruleset must handle it.
+    Message(Box<Message>),
 }
 
 impl Op {
@@ -151,6 +180,11 @@ impl Op {
         Self::new(target, Verb::Named { name: name.into(), data: data.into() })
     }
 
+    /// A message to a kit, from the player of `character`.
+    pub fn message(character: EntityId, message: Message) -> Self {
+        Self::new(character, Verb::Message(Box::new(message)))
+    }
+
     /// Names the entity that acts.
     #[must_use]
     pub fn by(mut self, actor: EntityId) -> Self {
@@ -181,6 +215,7 @@ impl Op {
             Verb::Hit(data) => data.measure().map(drop),
             Verb::Tick(name) => check_name("timer", name),
             Verb::Named { name, data } => check_name("op", name).and(data.measure().map(drop)),
+            Verb::Message(message) => message.check(),
             Verb::Trade(step) => step.check(),
             Verb::Delete | Verb::Update | Verb::Look | Verb::Talk(_) => Ok(()),
             Verb::Enter | Verb::Leave | Verb::Timer(_) => Ok(()),

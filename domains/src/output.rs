@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::Footprint;
 use crate::props::Name;
-use crate::{ChangeSet, EntityId, Error, Snapshot, Subtree, Value};
+use crate::{ChangeSet, EntityId, Error, Message, Snapshot, Subtree, Value};
 
 /// All that happened in one step, in an order that depends on nothing but state and inputs.
 #[derive(Debug, Default)]
@@ -155,6 +155,8 @@ pub enum Perception {
         /// More about it.
         data: Value,
     },
+    /// A kit tells its client something.
+    Message(Message),
 }
 
 /// Something that happened in a step. An op that fails leaves no event but [`Event::Failed`].

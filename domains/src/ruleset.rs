@@ -1,6 +1,6 @@
 //! How a game adds its rules to a world.
 
-use crate::{Context, Entity, EntityId, Error, Op, Value};
+use crate::{Context, Entity, EntityId, Error, Op, Value, Vec3};
 
 /// The rules of a game, or a part of them. It runs in each domain whose holder names it in
 /// `rulesets`, and so in everything inside that domain.
@@ -13,6 +13,11 @@ pub trait Ruleset: Send + Sync {
 
     /// Adds the systems that run every tick.
     fn schedule(&self, _schedule: &mut Schedule) {}
+
+    /// The properties whose bearers it lists with [`State::having`](crate::State::having).
+    fn indexes(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// Gets each op before its built-in handler does. Change `op` to change what is done, return
     /// [`Flow::Handled`] to do it instead, or return an error to veto it.
@@ -46,6 +51,12 @@ pub trait Ruleset: Send + Sync {
     /// answer, call [`Context::recheck_sight`].
     fn hides(&self, _observer: Entity<'_>, _child: Entity<'_>) -> bool {
         false
+    }
+
+    /// Whether [`hides`](Self::hides) may answer differently, of an entity or for it, now that it has
+    /// walked, tumbled or flown from this position. Saying no saves asking about all its pairs.
+    fn motion_changes_sight(&self, _entity: Entity<'_>, _from: Vec3) -> bool {
+        true
     }
 }
 

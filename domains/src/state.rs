@@ -37,12 +37,15 @@ pub struct State {
     pub(crate) decks: BTreeMap<EntityId, Slot>,
     /// The open containers, and the entities that have a task or a trade.
     pub(crate) tied: BTreeMap<EntityId, Slot>,
+    /// The bearers of each property that the catalogue has as indexed.
+    pub(crate) bearers: Vec<BTreeMap<EntityId, Slot>>,
 }
 
 impl State {
     /// A state whose first entity will be its root.
     pub(crate) fn empty(rules: Arc<Rules>, clock: Clock) -> Self {
         Self {
+            bearers: vec![BTreeMap::new(); rules.catalogue.indexed.len()],
             rules,
             clock,
             tree: Tree::default(),
@@ -95,6 +98,15 @@ impl State {
     /// The number of entities, the root included.
     pub fn entity_count(&self) -> usize {
         self.tree.len()
+    }
+
+    /// The entities that have the property `name`, in order of id, if a ruleset
+    /// [indexes](crate::Ruleset::indexes) it. One that has gained it in the open transaction is not
+    /// among them yet.
+    pub fn having(&self, name: &str) -> impl Iterator<Item = Entity<'_>> + use<'_> {
+        let listed = self.rules.catalogue.indexed.binary_search(&name).ok();
+        let slots = listed.into_iter().flat_map(|at| self.bearers[at].values());
+        slots.map(|&slot| self.at(slot)).filter(|entity| entity.node().alive)
     }
 
     /// The record `key` of the ruleset `owner`.

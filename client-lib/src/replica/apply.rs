@@ -202,6 +202,9 @@ fn read_perception(perception: v1::Perception) -> Option<Event> {
         perception::Kind::Sight(v1::Sight { entity, name, data }) => {
             read_sight(EntityId(entity), name, data.unwrap_or_default())
         }
+        perception::Kind::KitMessage(v1::KitMessage { kit, kind, bytes }) => {
+            Event::Message { kit, kind, bytes }
+        }
     })
 }
 

@@ -23,7 +23,8 @@ use crate::queue::{Job, JobKey};
 use crate::records::full_key;
 use crate::rules::RulesetIndex;
 use crate::{
-    Delivery, EntityId, Error, Event, Op, Perception, Phase, Random, Record, State, Value, limits,
+    Delivery, EntityId, Error, Event, Message, Op, Perception, Phase, Random, Record, State, Value,
+    limits,
 };
 
 /// The owner of the core's own records. No ruleset can have this name.
@@ -94,6 +95,15 @@ impl Context<'_> {
         data.measure()?;
         let audience = self.entity(entity)?.seen_by();
         self.deliver(ticks, audience, Perception::Sight { entity, name: name.to_owned(), data })
+    }
+
+    /// Sends a kit's message to the clients of these observers, in order with broadcasts. It is for
+    /// the ruleset to tell them nothing that they cannot [see](crate::Entity::seen_by).
+    pub fn tell(&mut self, mut audience: Vec<EntityId>, message: Message) -> Result<(), Error> {
+        message.check()?;
+        audience.sort_unstable();
+        audience.dedup();
+        self.deliver(0, audience, Perception::Message(message))
     }
 
     /// Sets a walker's wish to move and, with `yaw`, which way it faces. This is plain motion: it is

@@ -51,6 +51,7 @@ const KNOWN: &[(&str, Expect, bool)] = &[
     (AMOUNT, Expect::Count(1, limits::AMOUNT), false),
     ("bbox", Expect::Form(|value| fields::bbox(value).map(drop)), true),
     (CAPACITY, Expect::Count(0, u32::MAX as u64), false),
+    ("collider", Expect::TEXT, true),
     ("domain", Expect::Domain, true),
     (EFFECTS, Expect::Form(modifiers::check_effects), false),
     ("entrance", Expect::POINT, false),

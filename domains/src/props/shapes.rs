@@ -1,4 +1,4 @@
-//! The shape that `shape`, `bbox`, `hull`, `parts` and `model` add up to.
+//! The shape that `shape`, `bbox`, `hull`, `parts`, `model` and `collider` add up to.
 
 use demesne_physics::{Aabb, Quat, Shape, ShapeError, Vec3};
 
@@ -14,6 +14,9 @@ pub(super) fn of<'a>(
     catalogue: &Catalogue,
     prop: impl Fn(&str) -> Option<&'a Value>,
 ) -> Result<Option<Shape>, Error> {
+    if let Some(name) = prop("collider").and_then(Value::as_str) {
+        return catalogue.collider(name).cloned().map(Some);
+    }
     let word = prop("shape").and_then(Value::as_str);
     let model = || prop("model").and_then(Value::as_str).map(|name| catalogue.model(name));
     let lacks = |what: &str, remedy: &str| {

@@ -16,7 +16,7 @@ pub(crate) fn check_intent(actor: Entity<'_>, op: &Op) -> Result<(), Error> {
         }
         Verb::Trade(TradeStep::Cancel) if actor.trades_with(op.to) => Ok(()),
         Verb::Trade(_) | Verb::Named { .. } => actor.reach_for(op.to).map(drop),
-        Verb::Talk(_) => check_own(actor, op.to),
+        Verb::Talk(_) | Verb::Message(_) => check_own(actor, op.to),
         Verb::Wield { item, .. } => {
             check_own(actor, op.to)?;
             item.map_or(Ok(()), |item| actor.look_at(item).map(drop))

@@ -108,6 +108,10 @@ impl Context<'_> {
             Verb::Trade(step) => self.trade(actor()?, to, step)?,
             Verb::Enter | Verb::Leave => self.triggered(to, actor()?, verb == Verb::Enter)?,
             Verb::Update | Verb::Tick(_) | Verb::Timer(_) => {}
+            Verb::Message(message) => {
+                let (kit, kind) = (Quoted(&message.kit), Quoted(&message.kind));
+                return Err(Error::conflict(format!("no kit {kit} here takes the message {kind}")));
+            }
             Verb::Named { name, .. } => {
                 let message = format!("entity {to} does not respond to the op {}", Quoted(&name));
                 return Err(Error::conflict(message));

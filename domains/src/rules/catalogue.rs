@@ -1,5 +1,6 @@
 //! The domains, rulesets, terrains and models that properties can name.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -30,6 +31,12 @@ pub(crate) struct Catalogue {
     pub(super) terrains: BTreeMap<String, Arc<Heightfield>>,
     /// By [`model_key`].
     pub(super) models: BTreeMap<String, Model>,
+    pub(super) colliders: BTreeMap<String, Shape>,
+    /// The properties whose bearers are listed, in order.
+    pub(crate) indexed: Vec<&'static str>,
+    pub(super) resources: Vec<Box<dyn Any + Send + Sync>>,
+    /// A hash of each file that kits have read.
+    pub(super) sources: BTreeMap<String, u64>,
 }
 
 /// The colliders of one model, which all its instances share.
@@ -54,6 +61,10 @@ impl Default for Catalogue {
             rulesets: Vec::new(),
             terrains: BTreeMap::new(),
             models: BTreeMap::new(),
+            colliders: BTreeMap::new(),
+            indexed: Vec::new(),
+            resources: Vec::new(),
+            sources: BTreeMap::new(),
         }
     }
 }
@@ -104,7 +115,12 @@ impl Catalogue {
     }
 
     pub(crate) fn model_shapes(&self) -> impl Iterator<Item = &Shape> {
-        self.models.values().flat_map(|model| [&model.mesh, &model.compound])
+        let models = self.models.values().flat_map(|model| [&model.mesh, &model.compound]);
+        models.chain(self.colliders.values())
+    }
+
+    pub(crate) fn collider(&self, name: &str) -> Result<&Shape, Error> {
+        self.colliders.get(name).ok_or_else(|| Error::unknown(Code::Invalid, "collider", name, []))
     }
 
     pub(crate) fn terrain_names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -32,6 +32,8 @@ impl Rules {
         for (name, model) in &catalogue.models {
             add("model", name, of_debug(&(&model.mesh, &model.compound)));
         }
+        catalogue.colliders.keys().for_each(|name| add("collider", name, 0));
+        catalogue.sources.iter().for_each(|(path, &hash)| add("file", path, hash));
         catalogue.rulesets().for_each(|ruleset| add("ruleset", ruleset.name(), 0));
         catalogue.domain_names().for_each(|name| add("domain", name, 0));
         Fingerprint(parts)

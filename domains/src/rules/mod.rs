@@ -4,6 +4,7 @@ mod catalogue;
 mod fingerprint;
 mod types;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use demesne_physics::{Heightfield, Shape};
@@ -15,6 +16,7 @@ use types::Types;
 pub(crate) use types::WORLD;
 pub use types::{EntityType, TypeDeclaration};
 
+use crate::kit::{Folder, Kit};
 use crate::props::known;
 use crate::{Code, Domain, Error, NewEntity, PlayerSettings, Ruleset, Schedule, Value, limits};
 
@@ -71,6 +73,11 @@ impl Rules {
         self.catalogue.terrain(name)
     }
 
+    /// The value of this type that a kit has [shared](RulesBuilder::with_resource).
+    pub fn resource<T: Any>(&self) -> Option<&T> {
+        self.catalogue.resources.iter().rev().find_map(|it| it.downcast_ref())
+    }
+
     /// Checks one property by itself, as a write of it would.
     pub fn check_property(&self, name: &str, value: &Value) -> Result<(), Error> {
         known::check(&self.catalogue, name, value.clone()).map(drop)
@@ -82,6 +89,8 @@ impl Rules {
 pub struct RulesBuilder {
     settings: Settings,
     types: Vec<TypeDeclaration>,
+    base_types: Vec<TypeDeclaration>,
+    kits: Vec<Box<dyn Kit>>,
     catalogue: Catalogue,
     errors: Vec<RulesError>,
 }
@@ -99,6 +108,50 @@ impl RulesBuilder {
     #[must_use]
     pub fn with_type(mut self, declaration: TypeDeclaration) -> Self {
         self.types.push(declaration);
+        self
+    }
+
+    /// Declares a type as the built-in ones are: a [declaration](Self::with_type) of the same name
+    /// adds to it, and so does a later base type.
+    #[must_use]
+    pub fn with_base_type(mut self, declaration: TypeDeclaration) -> Self {
+        self.base_types.push(declaration);
+        self
+    }
+
+    /// Adds a kit, which reads its own files when a world's folder is loaded.
+    #[must_use]
+    pub fn with_kit(mut self, kit: impl Kit + 'static) -> Self {
+        self.kits.push(Box::new(kit));
+        self
+    }
+
+    /// Has each kit so far add what `folder` declares, in order. Whoever reads a folder calls this.
+    #[must_use]
+    pub fn load_kits(mut self, folder: &mut dyn Folder) -> Self {
+        std::mem::take(&mut self.kits).iter().fold(self, |rules, kit| kit.load(folder, rules))
+    }
+
+    /// Counts a file as a part of the rules, so that a recording notices if it has changed.
+    #[must_use]
+    pub fn with_source(mut self, path: &str, bytes: &[u8]) -> Self {
+        self.catalogue.sources.insert(path.to_owned(), xxhash_rust::xxh3::xxh3_64(bytes));
+        self
+    }
+
+    /// Shares a value with other kits and rulesets, which [find](Rules::resource) it by its type.
+    /// Like all rules, it must give the same answers for as long as it lives.
+    #[must_use]
+    pub fn with_resource(mut self, resource: impl Any + Send + Sync) -> Self {
+        self.catalogue.resources.push(Box::new(resource));
+        self
+    }
+
+    /// Adds a shape that the `collider` property can name. It is sent to each client once.
+    #[must_use]
+    pub fn with_collider(mut self, name: &str, shape: Shape) -> Self {
+        self.check_new("collider", name, self.catalogue.colliders.contains_key(name));
+        self.catalogue.colliders.insert(name.to_owned(), shape);
         self
     }
 
@@ -141,6 +194,9 @@ impl RulesBuilder {
         self.check_new("ruleset", name, self.catalogue.ruleset_named(name).is_some());
         let mut schedule = Schedule::default();
         ruleset.schedule(&mut schedule);
+        self.catalogue.indexed.extend(ruleset.indexes());
+        self.catalogue.indexed.sort_unstable();
+        self.catalogue.indexed.dedup();
         self.catalogue.rulesets.push((Box::new(ruleset), schedule));
         self
     }
@@ -154,8 +210,8 @@ impl RulesBuilder {
     /// Every mistake, and rules made of what was right. A checker goes on with these, to find the
     /// mistakes in a world's entities in the same run.
     pub fn build_partial(self) -> (Rules, Vec<RulesError>) {
-        let Self { mut settings, types, catalogue, mut errors } = self;
-        let types = Types::resolve(&catalogue, types, &mut errors);
+        let Self { mut settings, types, base_types, catalogue, mut errors, .. } = self;
+        let types = Types::resolve(&catalogue, base_types, types, &mut errors);
         let mut report = |key: &str, error| {
             errors.push(RulesError { type_name: None, key: Some(key.to_owned()), error });
         };

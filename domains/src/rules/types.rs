@@ -103,10 +103,11 @@ impl Types {
     /// mistake neither hides nor causes others.
     pub(super) fn resolve(
         catalogue: &Catalogue,
+        bases: Vec<TypeDeclaration>,
         declared: Vec<TypeDeclaration>,
         errors: &mut Vec<RulesError>,
     ) -> Self {
-        let declared = with_built_ins(declared, errors);
+        let declared = with_bases(bases, declared, errors);
         let mut types = Self::default();
         for key in declared.keys() {
             // Climb to the first resolved ancestor, then resolve back down.
@@ -165,7 +166,8 @@ fn built_ins() -> [TypeDeclaration; 6] {
     ]
 }
 
-fn with_built_ins(
+fn with_bases(
+    bases: Vec<TypeDeclaration>,
     declared: Vec<TypeDeclaration>,
     errors: &mut Vec<RulesError>,
 ) -> BTreeMap<String, TypeDeclaration> {
@@ -184,12 +186,16 @@ fn with_built_ins(
         };
         errors.push(RulesError::in_type(&declaration.name, None, fault));
     }
-    for mut built_in in built_ins() {
-        if let Some(added) = all.remove(&built_in.name) {
-            built_in.extends = added.extends;
-            built_in.props.extend(added.props);
+    for mut base in built_ins().into_iter().chain(bases).rev() {
+        if let Err(error) = check_name("type", &base.name) {
+            errors.push(RulesError::in_type(&base.name, None, error));
+            continue;
         }
-        all.insert(built_in.name.clone(), built_in);
+        if let Some(added) = all.remove(&fold(&base.name)) {
+            base.extends = added.extends.or(base.extends);
+            base.props.extend(added.props);
+        }
+        all.insert(fold(&base.name), base);
     }
     all
 }

@@ -9,4 +9,5 @@ mod walk;
 pub(crate) use audience::hearers;
 pub(crate) use refresh::refresh_views;
 pub(crate) use views::Views;
+pub(crate) use walk::motion_changes_sight;
 pub use walk::{Explanation, SightStep};

@@ -86,7 +86,7 @@ impl<'w> Entity<'w> {
     /// What must hold for as long as a use takes.
     pub(super) fn check_conditions(self, actor: Self, terms: &Use) -> Result<(), Error> {
         actor.reach_within(self.id(), Some(terms.reach))?;
-        self.check_unlocked(&terms.verb)?;
+        self.check_unlocked(actor, &terms.verb)?;
         let wielded = actor.equipped("hand").and_then(|id| self.state.entity(id).ok());
         match &terms.tool {
             Some(tool) if !wielded.is_some_and(|item| item.entity_type().is_a(tool)) => {
@@ -111,8 +111,9 @@ impl<'w> Entity<'w> {
         }
     }
 
-    fn check_unlocked(self, verb: &str) -> Result<(), Error> {
-        if self.is_locked() && !matches!(built_in(verb), Some("unlock" | "stop")) {
+    fn check_unlocked(self, actor: Self, verb: &str) -> Result<(), Error> {
+        let is_keyed = || verb.eq_ignore_ascii_case("use") && actor.can_unlock(self);
+        if self.is_locked() && !matches!(built_in(verb), Some("unlock" | "stop")) && !is_keyed() {
             let message = format!("entity {} is locked", self.id());
             return Err(Error::forbidden(message).with_hint("unlock it first"));
         }
@@ -156,7 +157,7 @@ impl Context<'_> {
     ) -> Result<EntityId, Error> {
         let (user, target) = (self.entity(actor)?, self.entity(op.to)?);
         let Some(terms) = target.find_use(user, verb) else {
-            target.check_unlocked(verb)?;
+            target.check_unlocked(user, verb)?;
             return self.route(op);
         };
         target.check_start(user, &terms)?;

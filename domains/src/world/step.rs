@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::queue::Job;
 use crate::rules::RulesetIndex;
-use crate::sight::refresh_views;
+use crate::sight::{motion_changes_sight, refresh_views};
+use crate::store::Edit;
 use crate::{
     Context, EntityId, Error, Event, Input, Op, Outcome, Phase, TickOutput, Verb, World, index,
     players,
@@ -204,7 +205,10 @@ impl World {
         {
             for touched in &self.changes.touched {
                 let entity = self.state.at(touched.slot);
-                if entity.is_observer() || entity.holder().profile().narrows_sight {
+                let plain_from = touched.motion.pos.filter(|_| matches!(touched.edit, Edit::None));
+                if (entity.is_observer() || entity.holder().profile().narrows_sight)
+                    && plain_from.is_none_or(|from| motion_changes_sight(entity, from))
+                {
                     index::doubt_sight(&mut self.state, touched.slot);
                 }
             }

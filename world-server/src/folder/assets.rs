@@ -7,7 +7,6 @@ use demesne_domains::closest;
 use demesne_protocol::look::{self, Sound};
 use sha2::{Digest, Sha256};
 
-use super::document::Node;
 use super::files::{Files, is_litter};
 use super::limits;
 use super::problem::{Problem, Report};
@@ -51,6 +50,20 @@ impl Assets {
         assets
     }
 
+    /// Adds a file that a kit has made.
+    pub(super) fn add(&mut self, path: String, bytes: Vec<u8>, files: &Files, report: &Report) {
+        let held: usize = self.0.values().map(|asset| asset.bytes.len()).sum();
+        let (one, all) = (limits::ASSET_BYTES, limits::ALL_ASSET_BYTES);
+        if bytes.len() as u64 > one.min(all.saturating_sub(held as u64)) {
+            let (one, all) = (one >> 20, all >> 20);
+            let message = format!(
+                "clients cannot fetch this: it is over {one} MiB, or all are over {all} MiB"
+            );
+            return report.add(Problem::error(&Place::whole(files.show(&path)), message));
+        }
+        self.0.insert(path, Asset { hash: Sha256::digest(&bytes).into(), bytes: bytes.into() });
+    }
+
     /// Warns of each file that the property `name` names, and that clients will not get.
     pub(super) fn check_named(&self, name: &str, prop: &Prop, files: &Files, report: &Report) {
         let mut named = Vec::new();
@@ -76,16 +89,10 @@ pub(super) fn check_look(name: &str, prop: &Prop, report: &Report) {
     if look::PROPERTIES.contains(&name)
         && let Err(error) = look::check(name, &wire::write_value(&prop.value))
     {
-        let place =
-            error.path.iter().fold(&prop.node, |node, key| inner(node, key).unwrap_or(node));
+        let place = error.path.iter().fold(&prop.node, |node, key| node.inner(key).unwrap_or(node));
         let message = format!("clients will ignore this `{name}`: {error}");
         report.add(Problem::warning(&place.at, message));
     }
-}
-
-fn inner<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
-    let item = || node.items().get(key.parse::<usize>().ok()?.checked_sub(1)?);
-    node.entry(key).map(|entry| &entry.value).or_else(item)
 }
 
 fn paths(files: &Files, report: &Report) -> Vec<String> {

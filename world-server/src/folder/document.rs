@@ -122,6 +122,13 @@ impl Node {
         self.entries().iter().find(|entry| same_word(&entry.key, key))
     }
 
+    /// The value of a table under `key`, or the item of a list with that number, counted from 1.
+    pub(super) fn inner(&self, key: &str) -> Option<&Node> {
+        let exact = self.entries().iter().find(|entry| entry.key == key);
+        let item = || self.items().get(key.parse::<usize>().ok()?.checked_sub(1)?);
+        exact.or_else(|| self.entry(key)).map(|entry| &entry.value).or_else(item)
+    }
+
     /// The items of a list. Anything else is taken as a list of one.
     pub(super) fn items(&self) -> &[Node] {
         if let Kind::List(items) = &self.kind { items } else { std::slice::from_ref(self) }

@@ -62,6 +62,10 @@ impl Files {
         Self { shown: shown.into(), store: Store::Disk(absolute.into()), used: RefCell::default() }
     }
 
+    pub(super) fn is_on_disk(&self) -> bool {
+        matches!(self.store, Store::Disk(_))
+    }
+
     /// What messages call the file at `path`.
     pub(super) fn show(&self, path: &str) -> String {
         self.shown.join(path).to_string_lossy().into_owned()

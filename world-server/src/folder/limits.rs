@@ -8,6 +8,8 @@ pub(super) const TEXT_BYTES: u64 = 32 << 20;
 pub(super) const IMAGE_BYTES: u64 = 512 << 20;
 /// Files in `types/`.
 pub(super) const TYPE_FILES: usize = 1024;
+/// Files and folders in a directory that a kit lists.
+pub(super) const KIT_FILES: usize = 4096;
 /// Characters in a world's name.
 pub(super) const NAME_CHARS: usize = 64;
 /// Samples in a terrain that a file holds.

@@ -8,6 +8,7 @@ mod create;
 mod document;
 mod entities;
 mod files;
+mod kits;
 mod limits;
 mod links;
 mod manifest;
@@ -40,6 +41,7 @@ pub(crate) use text::escape;
 
 use document::Document;
 use files::Files;
+use kits::KitFiles;
 use manifest::Manifest;
 use problem::Report;
 use rehearsal::Rehearsal;
@@ -88,7 +90,10 @@ fn load_files(
 
     let (builder, broken_models) = models::declare(files, builder, &report);
     let mut builder = builder.with_settings(manifest.settings.clone());
-    if let Some((terrain, node)) = manifest.terrain.take() {
+    let ground = manifest.terrain.take().map(|(terrain, node)| (Arc::new(terrain), node));
+    let mut kits = KitFiles::new(files, ground.as_ref().map(|it| it.0.clone()), &report);
+    builder = kits.load(builder);
+    if let Some((terrain, node)) = ground {
         builder = builder.with_terrain(GROUND, terrain);
         types.give_root("terrain", GROUND.into(), node, &report);
     }
@@ -105,12 +110,14 @@ fn load_files(
         }
     }
     types.check_types(&rules, &report);
+    kits.run_checks(&rules);
 
     let rules = Arc::new(rules);
-    let (entities, links) = Rehearsal::new(&rules, &types, &report).run(&manifest);
+    let (entities, links) = Rehearsal::new(&rules, &types, &report).run(&manifest, &mut kits);
     let is_sound = report.error_count() == 0;
     models::report_broken(broken_models, files, &rules, &entities, &report);
-    let assets = Assets::read(files, &report);
+    let mut assets = Assets::read(files, &report);
+    kits.served.into_iter().for_each(|(path, bytes)| assets.add(path, bytes, files, &report));
     // A missing model that something collides with has had its error.
     for (name, prop) in types.props().filter(|_| is_sound) {
         assets.check_named(name, prop, files, &report);

@@ -96,7 +96,7 @@ fn near_miss(written: &str, at: &Place) -> Option<Problem> {
     Some(Problem::warning(at, message).with_help(help))
 }
 
-fn value(node: &Node) -> Result<Value, Problem> {
+pub(super) fn value(node: &Node) -> Result<Value, Problem> {
     Ok(match &node.kind {
         Kind::Text(text) => text.as_str().into(),
         Kind::Integer(number) => Value::Int(i64::try_from(*number).map_err(|_| {

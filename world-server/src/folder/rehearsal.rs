@@ -4,9 +4,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use demesne_domains::kit::Folder;
 use demesne_domains::{EntityId, Error, Harness, NewEntity, Op, Rules, Vec2, Vec3};
 
 use super::entities::{Position, Template};
+use super::kits::KitFiles;
 use super::links::{self, Links};
 use super::manifest::Manifest;
 use super::problem::{Problem, Report};
@@ -24,10 +26,14 @@ impl<'a> Rehearsal<'a> {
         Self { world: Harness::new(rules.clone()), types, report }
     }
 
-    /// The children of the root: the listed entities, and then the scattered ones.
-    pub(super) fn run(mut self, manifest: &Manifest<'_>) -> (Vec<NewEntity>, Links) {
+    /// The children of the root: those of kits, the listed entities, and then the scattered ones.
+    pub(super) fn run(
+        mut self,
+        manifest: &Manifest<'_>,
+        kits: &mut KitFiles<'_>,
+    ) -> (Vec<NewEntity>, Links) {
         let root = self.world.root().id();
-        let mut entities = Vec::new();
+        let mut entities = self.try_seeds(kits);
         for template in &manifest.entities {
             let pos = template.pos.map(|(pos, _)| pos).filter(|_| manifest.is_ground_known);
             entities.extend(self.create(template, Some(root), pos));
@@ -52,6 +58,24 @@ impl<'a> Rehearsal<'a> {
         let links = self.try_links(manifest);
         self.try_kit(manifest);
         (entities, links)
+    }
+
+    fn try_seeds(&mut self, kits: &mut KitFiles<'_>) -> Vec<NewEntity> {
+        let (root, had_errors) = (self.world.root().id(), self.report.error_count() > 0);
+        let mut entities = Vec::new();
+        for (entity, at) in std::mem::take(&mut kits.seeds) {
+            // Its kit, or the type's own file, has told of such a mistake.
+            let (name, rules) = (&entity.type_name, self.world.rules());
+            if had_errors && (rules.entity_type(name).is_err() || self.types.is_faulty(name, rules))
+            {
+                continue;
+            }
+            match self.apply(root, entity.clone()) {
+                Ok(_) => entities.push(entity),
+                Err(error) => kits.report(at.refusal(error)),
+            }
+        }
+        entities
     }
 
     fn try_links(&mut self, manifest: &Manifest<'_>) -> Links {

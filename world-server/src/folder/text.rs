@@ -32,6 +32,13 @@ impl TextFile {
         Place { file: self.clone(), span: start..end }
     }
 
+    /// The line of this number, counted from 1, without its indent.
+    pub(super) fn line(self: &Arc<Self>, number: usize) -> Place {
+        let start = self.line_starts[number.clamp(1, self.line_starts.len()) - 1];
+        let (_, line) = self.line_at(start);
+        self.place(line.end - self.text[line.clone()].trim_start().len()..line.end)
+    }
+
     /// The index of the line that holds `offset`, and its bytes without the line break.
     pub(super) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let index = self.line_starts.partition_point(|&start| start <= offset) - 1;

@@ -138,6 +138,11 @@ pub(super) fn perception(perception: &Perception) -> Part {
             name: name.clone(),
             data: Some(wire::write_value(data)),
         }),
+        Perception::Message(message) => perception::Kind::KitMessage(v1::KitMessage {
+            kit: message.kit.clone(),
+            kind: message.kind.clone(),
+            bytes: message.bytes.clone(),
+        }),
         _ => return Part::new(),
     };
     Frame { perceptions: vec![v1::Perception { kind: Some(kind) }], ..Frame::default() }

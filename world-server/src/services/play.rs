@@ -229,7 +229,8 @@ impl PlayService for Play {
             let view = world.entity(character)?.view().into_iter();
             let cost = Duration::from_secs(view.len() as u64) / limits::VIEWED_PER_S;
             *next_view = Instant::now() + cost;
-            let seen: Result<Vec<_>, _> = view.map(|id| Ok(world.entity(id)?.snapshot())).collect();
+            let seen: Result<Vec<_>, _> =
+                view.map(|id| world.entity(id).map(|it| it.snapshot())).collect();
             Ok((world.tick(), seen?))
         });
         let (tick, seen) = read.await?;

@@ -1,6 +1,6 @@
 //! Checks the intents of one play stream, and turns them into what the tick thread takes.
 
-use demesne_domains::{Destination, EntityId, Offered, Op, TradeStep};
+use demesne_domains::{Destination, EntityId, Message, Offered, Op, TradeStep};
 use demesne_protocol::v1::{self, action, intent, trade_action};
 use tonic::Status;
 
@@ -77,6 +77,9 @@ impl Intents {
             action::Kind::Named(v1::NamedAction { target, name, data }) => {
                 let data = data.map(wire::read_value).unwrap_or_default();
                 Op::named(target.map_or(self.character, EntityId), name, data)
+            }
+            action::Kind::KitMessage(v1::KitMessage { kit, kind, bytes }) => {
+                Op::message(self.character, Message::new(kit, kind, bytes))
             }
             action::Kind::Trade(trade) => {
                 Op::trade(EntityId(trade.partner), trade_step(trade.step?))
