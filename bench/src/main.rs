@@ -4,6 +4,7 @@ mod bodies;
 mod crowd;
 mod landscape;
 mod memory;
+mod nav;
 mod phases;
 mod progress;
 mod report;
@@ -35,6 +36,9 @@ enum Benchmark {
     /// Time the step while crates tumble among boxes, beside bare rapier doing the same
     #[command(after_help = bodies::EXAMPLES)]
     Bodies(bodies::Options),
+    /// Time a crowd that follows one flow field, beside as many plain walkers
+    #[command(after_help = nav::EXAMPLES)]
+    Nav(nav::Options),
     /// Write the crowd's ground and boxes as a world folder, to serve under `world-admin load`
     #[command(after_help = "Examples:\n  world-bench crowd-world crowd")]
     CrowdWorld {
@@ -74,6 +78,7 @@ fn run(cli: &Cli) -> Result<()> {
         Benchmark::Bodies(options) => {
             bodies::run(&options.plan()).map(|report| (report.to_json(), report.to_string()))?
         }
+        Benchmark::Nav(options) => nav::run(options)?,
         Benchmark::Store(options) => {
             store::run(options).map(|report| (report.to_json(), report.to_string()))?
         }

@@ -6,12 +6,11 @@ use std::process::ExitCode;
 use demesne_client::{App, Bridge, Play, Things};
 use demesne_client_lib::{Entity, EntityId, Event, Value, Vec3};
 use demesne_domains::Rules;
-use demesne_gameplay::{Harvest, Wander};
 use demesne_render::{Color, Emitter};
 
 fn main() -> ExitCode {
     App::new("Demesne")
-        .with_hosting("demo", || Rules::builder().with_ruleset(Harvest).with_ruleset(Wander))
+        .with_hosting("demo", || demesne_gameplay::with_rulesets(Rules::builder()))
         .with_bridge(Things::default)
         .with_bridge(Harvesting::default)
         .main()

@@ -3,8 +3,7 @@
 use std::process::ExitCode;
 
 use demesne_domains::Rules;
-use demesne_gameplay::{Harvest, Wander};
 
 fn main() -> ExitCode {
-    demesne_server::cli::main(|| Rules::builder().with_ruleset(Harvest).with_ruleset(Wander))
+    demesne_server::cli::main(|| demesne_gameplay::with_rulesets(Rules::builder()))
 }

@@ -13,7 +13,7 @@ use demesne_domains::{
     Ending, EntityId, Heightfield, Input, NewEntity, Op, Quat, Random, Recorder, Replay, Rules,
     Turn, TypeDeclaration, Value, Vec2, Vec3, World,
 };
-use demesne_gameplay::Wander;
+use demesne_gameplay::Actors;
 use demesne_physics::math::{cos, sin};
 
 const POINTS: u64 = 40;
@@ -93,6 +93,9 @@ impl Run {
             run.scatter("rock", 40.0, 0.0)?;
             run.scatter("sheep", 40.0, 5.0)?;
         }
+        for type_name in ["wolf", "wolf", "dog"] {
+            run.scatter(type_name, 30.0, 5.0)?;
+        }
         for _ in 0..WALKERS {
             let walker = run.scatter("character", 40.0, 5.0)?;
             run.walkers.push(walker);
@@ -168,9 +171,19 @@ fn rules() -> Result<Rules, Box<dyn Error>> {
         let bbox = [-0.4, -0.6, -0.4, 0.4, 0.6, 0.4];
         TypeDeclaration::new(name).with("shape", shape).with("mass", mass).with("bbox", bbox)
     };
+    let goal = |name, key, value| Value::map([(name, Value::map([(key, value)]))]);
+    let flock = Value::map([("leader", "wolf".into()), ("way", "flow".into())]);
     let types = [
-        TypeDeclaration::new("world").with("terrain", "hills").with("rulesets", ["wander"]),
-        TypeDeclaration::new("sheep").extending("character").with("wander-radius", 12),
+        TypeDeclaration::new("world").with("terrain", "hills").with("rulesets", ["actors"]),
+        TypeDeclaration::new("sheep")
+            .extending("character")
+            .with("goals", goal("wander", "radius", 12.into())),
+        TypeDeclaration::new("wolf")
+            .extending("character")
+            .with("goals", goal("hunt", "prey", "sheep".into())),
+        TypeDeclaration::new("dog")
+            .extending("character")
+            .with("goals", Value::map([("follow", flock)])),
         TypeDeclaration::new("rock").with("mode", "planted").with("bbox", [-1, -1, -1, 1, 1, 1]),
         TypeDeclaration::new("pit").with("mode", "planted"),
         TypeDeclaration::new("arrow").with("mode", "projectile"),
@@ -180,7 +193,7 @@ fn rules() -> Result<Rules, Box<dyn Error>> {
         body("capsule", "capsule", 10),
         body("driftwood", "box", 8).with("floats", true),
     ];
-    let builder = Rules::builder().with_ruleset(Wander).with_terrain("hills", hills);
+    let builder = Rules::builder().with_ruleset(Actors::default()).with_terrain("hills", hills);
     let builder = types.into_iter().fold(builder, |builder, it| builder.with_type(it));
     Ok(builder.build().map_err(|errors| errors[0].clone())?)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use demesne_domains::{Error, Rules, Value, closest, known_properties};
-use demesne_gameplay::{Harvest, Wander};
+use demesne_gameplay::Harvest;
 use demesne_protocol::look;
 
 use super::assets;
@@ -79,7 +79,7 @@ impl Prop {
 }
 
 fn known_names() -> impl Iterator<Item = &'static str> {
-    known_properties().chain(Harvest::PROPERTIES).chain(Wander::PROPERTIES)
+    known_properties().chain(demesne_gameplay::PROPERTIES.iter().copied())
 }
 
 fn near_miss(written: &str, at: &Place) -> Option<Problem> {

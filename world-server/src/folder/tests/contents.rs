@@ -31,7 +31,7 @@ fn settings_and_the_kit_reach_the_rules() {
 #[test]
 fn types_extend_each_other_across_files_and_add_to_built_in_ones() {
     let world = sound(load_folder(&[
-        ("world.toml", format!("rulesets = ['wander']\n{RAMP}").as_bytes()),
+        ("world.toml", format!("rulesets = ['actors']\n{RAMP}").as_bytes()),
         ("types/a.toml", b"[keg]\nextends = 'barrel'\n[keg.Label]\nText = 'Ale'"),
         ("types/b.toml", b"[barrel]\nmass = 12\n[character]\nreach = 3\n[world]\nweather = 'fog'"),
     ]));
@@ -41,7 +41,7 @@ fn types_extend_each_other_across_files_and_add_to_built_in_ones() {
     assert_eq!(prop("character", "reach"), Some(3.into()));
     assert_eq!(prop("character", "perceptive"), Some(true.into()));
     assert_eq!(prop("world", "weather"), Some("fog".into()));
-    assert_eq!(prop("world", "rulesets"), Some(["wander"].into()));
+    assert_eq!(prop("world", "rulesets"), Some(["actors"].into()));
     assert_eq!(prop("world", "terrain"), Some("ground".into()));
 }
 

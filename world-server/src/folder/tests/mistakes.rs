@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn the_mistakes_of_all_files_are_shown_at_once_each_at_its_place() {
-    let world = "tick-rat = 30\nrulesets = ['wnder', 'nope']\n[terrain]\nsize = 64\n\
+    let world = "tick-rat = 30\nrulesets = ['actrs', 'nope']\n[terrain]\nsize = 64\n\
         [players]\non-leave = 'prak'\nkit = ['axx']\n\
         [[entities]]\ntype = 'barel'\nprops = { mass = -1, solid = 'true' }\n\
         [[entities]]\ntype = 'thing'\npos = [99, 0, 0]\n\
@@ -15,7 +15,7 @@ fn the_mistakes_of_all_files_are_shown_at_once_each_at_its_place() {
             ("a.toml:5:8: error", "did you mean \"planted\""),
             ("a.toml:6:1: warning", "did you mean \"vis-dist\""),
             ("world.toml:1:1: error", "did you mean \"tick-rate\""),
-            ("world.toml:2:13: error", "did you mean \"wander\""),
+            ("world.toml:2:13: error", "did you mean \"actors\""),
             ("world.toml:2:22: error", "no ruleset \"nope\""),
             ("world.toml:6:12: error", "did you mean \"park\""),
             ("world.toml:7:8: error", "did you mean \"axe\""),
@@ -136,8 +136,8 @@ fn each_mistake_in_a_type_is_named() {
         ("[a]\nsize = nan", "nan or inf"),
         ("[a]\nsize = 99999999999999999999", "64 bits"),
         ("[a]\nvis-dist = 1\nvis_dist = 2", "set twice"),
-        ("[a]\nwander-radius = -1", "0 to 10000"),
-        ("[a]\nwander-raduis = 1", "did you mean \"wander-radius\""),
+        ("[a]\ngoals.wander.radius = -1", "0 to 10000"),
+        ("[a]\nmax-helth = 1", "did you mean \"max-health\""),
         ("[a]\noutfit = {}", "read-only"),
         ("[world]\nrulesets = []", "world.toml sets"),
     ] {

@@ -14,12 +14,11 @@ mod saved_forms;
 mod sources;
 
 use demesne_domains::Harness;
-use demesne_gameplay::{Harvest, Wander};
 
 use super::*;
 
 fn builder() -> RulesBuilder {
-    Rules::builder().with_ruleset(Harvest).with_ruleset(Wander)
+    demesne_gameplay::with_rulesets(Rules::builder())
 }
 
 /// Loads the folder `w`, which holds these paths and contents.

@@ -1,10 +1,10 @@
 use super::*;
 
-const WORLD: &str = "name = \"Été\"\ntick-rate = 20\nrulesets = [\"wander\"]\n\
+const WORLD: &str = "name = \"Été\"\ntick-rate = 20\nrulesets = [\"actors\"]\n\
     [terrain]\nimage = \"maps/new.r8\"\ncell-size = 4.0\n[players]\non-leave = \"stay\"\n\
     [[entities]]\ntype = \"keg\"\npos = [1.0, 2.0]\n";
 const TYPES: &str = "[keg]\nextends = \"thing\"\nmode = \"planted\"\nsolid = false\n\
-    vis-dist = 9\nwander-radius = 2\n";
+    vis-dist = 9\nmax-health = 2\n";
 const MAP: &[u8] = &[0, 50, 100, 150];
 
 /// All that a load of the sample gives, as text.
@@ -45,7 +45,7 @@ fn spellings_that_can_mean_only_one_thing_make_no_difference() {
         ("[terrain]", "[ TERRAIN ]"),
         ("[[entities]]", "[Entities]"),
         ("\"stay\"", "\" Stay \""),
-        ("[\"wander\"]", "\"WANDER\""),
+        ("[\"actors\"]", "\"ACTORS\""),
         ("type = \"keg\"", "TYPE = \" Keg\""),
         ("4.0", "4"),
         ("[1.0, 2.0]", "[1, 2]"),
@@ -57,7 +57,7 @@ fn spellings_that_can_mean_only_one_thing_make_no_difference() {
         ("false", "False"),
         ("vis-dist", "vis_dist"),
         ("vis-dist", "visDist"),
-        ("wander-radius", "WANDER_RADIUS"),
+        ("max-health", "MAX_HEALTH"),
     ] {
         check_same(|text| text.replace(clean, typed).into());
     }
