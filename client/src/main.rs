@@ -10,7 +10,9 @@ use demesne_render::{Color, Emitter};
 
 fn main() -> ExitCode {
     App::new("Demesne")
-        .with_hosting("demo", || demesne_gameplay::with_rulesets(Rules::builder()))
+        .with_hosting("demo", || {
+            demesne_gameplay::with_rulesets(Rules::builder()).with_kit(demesne_level::Levels)
+        })
         .with_bridge(Things::default)
         .with_bridge(Harvesting::default)
         .main()

@@ -53,8 +53,13 @@ pub trait Ruleset: Send + Sync {
         false
     }
 
-    /// Whether [`hides`](Self::hides) may answer differently, of an entity or for it, now that it has
-    /// walked, tumbled or flown from this position. Saying no saves asking about all its pairs.
+    /// Whether [`hides`](Self::hides) reads this property of either entity.
+    fn sight_reads(&self, _name: &str) -> bool {
+        true
+    }
+
+    /// Whether [`hides`](Self::hides) may answer otherwise, of an entity or for it, than when that was
+    /// at `from` a tick ago, perhaps turned otherwise. Saying no saves asking about all its pairs.
     fn motion_changes_sight(&self, _entity: Entity<'_>, _from: Vec3) -> bool {
         true
     }

@@ -14,9 +14,10 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("physics", &[]),
     ("domains", &["physics"]),
     ("gameplay", &["domains", "physics"]),
-    ("import", &["gameplay", "domains", "physics"]),
+    ("level", &["gameplay", "domains", "physics"]),
+    ("import", &["level", "gameplay", "domains", "physics"]),
     ("persistence", &["domains"]),
-    ("server", &["protocol", "physics", "domains", "gameplay", "import", "persistence"]),
+    ("server", &["protocol", "physics", "domains", "gameplay", "level", "import", "persistence"]),
     ("client-lib", &["protocol", "physics"]),
     ("admin", &["client-lib"]),
     ("render", &[]),
@@ -50,7 +51,7 @@ fn each_crate_uses_only_the_crates_below_it() {
 
 #[test]
 fn the_simulation_pulls_in_nothing_that_does_io() {
-    for name in ["physics", "domains", "gameplay", "protocol"] {
+    for name in ["physics", "domains", "gameplay", "level", "protocol"] {
         let all = dependencies_of(name);
         for banned in ["tokio", "tonic", "sqlx", "wgpu", "getrandom"] {
             assert!(!all.contains(banned), "{name} depends on {banned}");

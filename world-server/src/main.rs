@@ -5,5 +5,7 @@ use std::process::ExitCode;
 use demesne_domains::Rules;
 
 fn main() -> ExitCode {
-    demesne_server::cli::main(|| demesne_gameplay::with_rulesets(Rules::builder()))
+    demesne_server::cli::main(|| {
+        demesne_gameplay::with_rulesets(Rules::builder()).with_kit(demesne_level::Levels)
+    })
 }

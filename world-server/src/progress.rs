@@ -36,7 +36,7 @@ impl Bar {
     }
 
     /// Goes on to other work, with the clock still running.
-    pub(crate) fn rename(&self, work: &'static str) {
+    pub(crate) fn rename(&self, work: impl Into<std::borrow::Cow<'static, str>>) {
         self.bar.set_message(work);
     }
 

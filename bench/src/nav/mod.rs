@@ -1,5 +1,6 @@
-//! `world-bench nav`: what finding the way costs.
+//! `world-bench nav`: what finding the way costs, and baking a level.
 
+mod bake;
 mod flow;
 
 use anyhow::Result;
@@ -16,6 +17,9 @@ pub(crate) struct Options {
     /// Timed ticks
     #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..=3000))]
     ticks: u32,
+    /// Rooms along a side of the level that is baked
+    #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=40))]
+    rooms: u32,
     /// Seeds the places
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -24,5 +28,6 @@ pub(crate) struct Options {
 /// The report, as JSON and as a table.
 pub(crate) fn run(options: &Options) -> Result<(Value, String)> {
     let flow = flow::run(options.actors, options.ticks, options.seed)?;
-    Ok((json!({ "flow": flow.to_json() }), flow.to_string()))
+    let bake = bake::run(options.rooms, options.seed)?;
+    Ok((json!({ "flow": flow.to_json(), "bake": bake.to_json() }), format!("{flow}\n{bake}")))
 }

@@ -27,6 +27,9 @@ pub type LateCheck = Box<dyn FnOnce(&Rules) -> Vec<Fault>>;
 /// A file that is missing gives `None`. So does one that cannot be read, which is also reported.
 /// All that is read counts as a part of the rules, so a recording notices if it has changed.
 pub trait Folder {
+    /// Whether there is such a file, readable or not.
+    fn has(&self, path: &str) -> bool;
+
     /// The paths of the files in `directory` and below it, in order.
     fn list(&mut self, directory: &str) -> Vec<String>;
 

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::props::Visibility;
 use crate::tree::Slot;
-use crate::{Code, Entity, EntityId, Error, Vec3, Verdict};
+use crate::{Code, Entity, EntityId, Error, Verdict};
 
 /// Why an observer does or does not see a target.
 #[derive(Clone, Debug, PartialEq)]
@@ -169,14 +169,4 @@ fn narrowed(holder: Entity<'_>, observer: Entity<'_>, child: Entity<'_>) -> bool
     let catalogue = &holder.state.rules.catalogue;
     let mut rulesets = holder.profile().rulesets.iter().map(|&index| catalogue.ruleset(index));
     rulesets.any(|ruleset| ruleset.narrows_sight() && ruleset.hides(observer, child))
-}
-
-/// Whether a ruleset that narrows sight may answer differently since `entity` left `from`. Only
-/// those of its own domain can tell: what it sees in any other may have changed.
-pub(crate) fn motion_changes_sight(entity: Entity<'_>, from: Vec3) -> bool {
-    let (state, holder) = (entity.state, entity.holder());
-    let narrows_too = |&slot: &Slot| slot != holder.slot && state.at(slot).profile().narrows_sight;
-    let own = holder.profile().rulesets.iter().map(|&at| state.rules.catalogue.ruleset(at));
-    state.governed.values().any(narrows_too)
-        || own.filter(|it| it.narrows_sight()).any(|it| it.motion_changes_sight(entity, from))
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::queue::Job;
 use crate::rules::RulesetIndex;
-use crate::sight::{motion_changes_sight, refresh_views};
-use crate::store::Edit;
+use crate::sight::{may_narrow_otherwise, refresh_views};
 use crate::{
     Context, EntityId, Error, Event, Input, Op, Outcome, Phase, TickOutput, Verb, World, index,
     players,
@@ -199,16 +198,10 @@ impl World {
     }
 
     fn refresh_sight(&mut self, output: &mut TickOutput) {
-        // A ruleset may hide by any place or property of either party, so while one narrows sight,
-        // each observer that changed is stale, and so is each entity that changed in its domain.
         if self.state.governed.values().any(|&holder| self.state.at(holder).profile().narrows_sight)
         {
             for touched in &self.changes.touched {
-                let entity = self.state.at(touched.slot);
-                let plain_from = touched.motion.pos.filter(|_| matches!(touched.edit, Edit::None));
-                if (entity.is_observer() || entity.holder().profile().narrows_sight)
-                    && plain_from.is_none_or(|from| motion_changes_sight(entity, from))
-                {
+                if may_narrow_otherwise(self.state.at(touched.slot), touched) {
                     index::doubt_sight(&mut self.state, touched.slot);
                 }
             }

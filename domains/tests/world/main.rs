@@ -9,6 +9,7 @@ mod extending;
 mod extreme_inputs;
 mod hand_over;
 mod history;
+mod kits;
 mod modifiers;
 mod nesting;
 mod oracle;

@@ -1,6 +1,7 @@
 //! The command line of `world-server`, for a game that builds its own server with its own rulesets.
 
 mod author;
+mod bake;
 mod export;
 mod exposure;
 mod import;
@@ -39,6 +40,7 @@ enum Command {
     Check(author::CheckArgs),
     #[command(subcommand)]
     Import(import::Format),
+    Bake(bake::BakeArgs),
     Replay(replay::ReplayArgs),
     Export(export::ExportArgs),
 }
@@ -52,6 +54,7 @@ pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
         Command::New(args) => author::run_new(args, kits),
         Command::Check(args) => author::run_check(args, kits),
         Command::Import(format) => import::run(format, kits),
+        Command::Bake(args) => bake::run(args, kits()),
         Command::Replay(args) => replay::run(args, kits()),
         Command::Export(args) => export::run(args),
     }

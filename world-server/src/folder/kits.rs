@@ -82,6 +82,10 @@ impl<'a> KitFiles<'a> {
 }
 
 impl Folder for KitFiles<'_> {
+    fn has(&self, path: &str) -> bool {
+        !matches!(self.files.find(path), Err(FileError::Missing { .. }))
+    }
+
     fn list(&mut self, directory: &str) -> Vec<String> {
         let (mut waiting, mut paths) = (Vec::from_iter(self.files.find_inside(directory)), vec![]);
         for visited in 0.. {

@@ -93,6 +93,11 @@ impl Source {
         }
     }
 
+    /// Its directory, unless it is bundled.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Origin::Directory { absolute, .. } = &self.0 { Some(absolute) } else { None }
+    }
+
     /// What the world is called if its `world.toml` does not say.
     pub(super) fn name(&self) -> String {
         match &self.0 {

@@ -7,6 +7,7 @@ mod demo;
 mod grounds;
 mod heightmaps;
 mod labels;
+mod levels;
 mod looks;
 mod mistakes;
 mod models;
@@ -18,7 +19,7 @@ use demesne_domains::Harness;
 use super::*;
 
 fn builder() -> RulesBuilder {
-    demesne_gameplay::with_rulesets(Rules::builder())
+    demesne_gameplay::with_rulesets(Rules::builder()).with_kit(demesne_level::Levels)
 }
 
 /// Loads the folder `w`, which holds these paths and contents.
