@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod baked;
 mod camera;
 mod color;
 mod geometry;
@@ -21,6 +22,9 @@ mod tests;
 mod texture;
 mod water;
 
+pub use baked::{
+    BakedLight, BakedLightError, LightGrid, LightPoint, Lightmap, ReflectionProbe, Rgbm,
+};
 pub use camera::Camera;
 pub use color::Color;
 pub use geometry::{Bounds, Transform};

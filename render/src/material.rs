@@ -29,6 +29,9 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether it shows its colour whatever the light.
     pub unlit: bool,
+    /// Whether the scene's [`Lightmap`](crate::Lightmap), if it has one, stands in for the sun and
+    /// the sky. Point lights add to it.
+    pub lightmapped: bool,
     /// Whether it casts a shadow. A blended surface never does.
     pub shadow: ShadowCasting,
 }
@@ -53,6 +56,10 @@ pub enum ShadowCasting {
     On,
     /// Light passes through it.
     Off,
+    /// It does with both sides, whichever are drawn.
+    DoubleSided,
+    /// It does, and is not seen itself.
+    ShadowsOnly,
 }
 
 impl Material {
@@ -70,6 +77,7 @@ impl Material {
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
+            lightmapped: false,
             shadow: ShadowCasting::On,
         }
     }

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec3};
 
+use crate::Color;
 use crate::geometry::{smoothstep, within};
 
 /// The sky. The sun rises towards +x, sets towards -x, and has the moon opposite it.
@@ -19,6 +20,10 @@ pub struct Sky {
     /// The share of light that the air takes each metre, which pales distant hills. It comes on
     /// top of the [fog](crate::Camera::fog_band).
     pub haze: f32,
+    /// The light of the sun, in place of the hour's. While it is black, no shadows are drawn.
+    pub sunlight: Option<Color>,
+    /// The light from all round, in place of the hour's.
+    pub skylight: Option<Color>,
 }
 
 impl Default for Sky {
@@ -30,7 +35,21 @@ impl Default for Sky {
 impl Sky {
     /// A fair sky at this time of day.
     pub fn at(time_of_day: f64) -> Self {
-        Self { time_of_day, latitude: 0.6, clouds: 0.45, haze: 0.0004 }
+        Self {
+            time_of_day,
+            latitude: 0.6,
+            clouds: 0.45,
+            haze: 0.0004,
+            sunlight: None,
+            skylight: None,
+        }
+    }
+
+    /// A fair sky with the sun in this direction, which is above the horizon.
+    pub fn with_sun(towards: Vec3) -> Self {
+        let towards = towards.normalize_or(Vec3::Y);
+        let risen = f64::from(towards.x).clamp(-1.0, 1.0).acos();
+        Self { latitude: towards.z.atan2(towards.y.abs()), ..Self::at(0.25 + risen / TAU) }
     }
 
     /// The direction towards the sun.
@@ -72,6 +91,9 @@ impl Sky {
         let overcast = smoothstep(0.6, 1.0, self.clouds);
         let direct = direct * risen * (1.0 - 0.8 * overcast);
         let bounced = Vec3::new(0.11, 0.11, 0.06) * direct * height.abs() + ambient * 0.3;
+        let direct = self.sunlight.map_or(direct, Color::rgb);
+        let (ambient, bounced) =
+            self.skylight.map_or((ambient, bounced), |light| (light.rgb(), light.rgb() * 0.5));
         let night = smoothstep(-0.03, -0.22, height);
         Daylight { zenith, horizon, glow, direct, ambient, bounced, night }
     }

@@ -44,6 +44,8 @@ pub struct Vertex {
     pub color: Color,
     /// The multiple of its own colour that it gives off as light, up to 16.
     pub glow: f32,
+    /// Its place on the [`Lightmap`](crate::Lightmap), in texels, whose centres are at halves.
+    pub lightmap: Vec2,
 }
 
 /// Why there is no mesh.
@@ -121,18 +123,28 @@ impl fmt::Debug for Mesh {
 impl Vertex {
     /// A white vertex.
     pub fn new(position: Vec3, normal: Vec3) -> Self {
-        Self { position, normal, uv: Vec2::ZERO, color: Color::WHITE, glow: 0.0 }
+        Self {
+            position,
+            normal,
+            uv: Vec2::ZERO,
+            color: Color::WHITE,
+            glow: 0.0,
+            lightmap: Vec2::ZERO,
+        }
     }
 
     pub(crate) fn packed(&self) -> PackedVertex {
         let normal = self.normal.normalize_or(Vec3::Y).extend(self.glow.max(0.0) / MAX_GLOW);
+        // What is lightmapped has no skin, so those bytes hold its place, in 16.16 fixed point.
+        let [joints, weights] =
+            self.lightmap.to_array().map(|at| ((at * 65536.0) as u32).to_le_bytes());
         PackedVertex {
             position: self.position,
             normal_and_glow: normal.to_array().map(|value| (value * 32767.0) as i16),
             uv: self.uv,
             color: self.color.rgba().to_array().map(|value| (value * 65535.0 + 0.5) as u16),
-            joints: [0; 4],
-            weights: [0; 4],
+            joints,
+            weights,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::stats::Pass;
 use super::targets::SHADOW_DEPTH;
 use super::upload::{self, Upload};
 use super::{VIEWS, Views, noise};
-use crate::{Gpu, ShadowSettings};
+use crate::{BakedLight, Gpu, ShadowSettings};
 
 /// The widest alignment that an adapter may ask of a dynamic offset.
 const VIEW_STRIDE: usize = 256;
@@ -47,7 +47,11 @@ impl Layouts {
         let comparer = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
         Self {
             frame: layout(device, "frame", &[uniform, view, storage, storage, storage]),
-            lighting: layout(device, "lighting", &[uniform, shadows, comparer, image, sampler]),
+            lighting: layout(
+                device,
+                "lighting",
+                &[uniform, shadows, comparer, image, sampler, storage],
+            ),
             material: layout(device, "material", [[image, sampler]; 4].as_flattened()),
             behind: [false, true].map(|multisampled| {
                 layout(
@@ -68,12 +72,13 @@ pub(super) struct Bindings {
     noise: TextureView,
     /// With the storage buffers that it was made from.
     frame: Option<(BindGroup, [Buffer; 3])>,
-    lighting: Option<BindGroup>,
+    /// With the id of its baked light, or 0.
+    lighting: Option<(BindGroup, u64)>,
     shadow_layers: Vec<TextureView>,
 }
 
 impl Bindings {
-    pub(super) fn new(gpu: &Gpu, layouts: &Layouts, shadows: &ShadowSettings) -> Self {
+    pub(super) fn new(gpu: &Gpu, shadows: &ShadowSettings) -> Self {
         let uniform = |label, size: usize| {
             upload::buffer(&gpu.device, label, size as u64, wgpu::BufferUsages::UNIFORM)
         };
@@ -86,17 +91,12 @@ impl Bindings {
             lighting: None,
             shadow_layers: Vec::new(),
         };
-        bindings.fit_shadows(&gpu.device, layouts, shadows);
+        bindings.fit_shadows(&gpu.device, shadows);
         bindings
     }
 
     /// Makes the shadow maps again if their number or size has changed.
-    pub(super) fn fit_shadows(
-        &mut self,
-        device: &Device,
-        layouts: &Layouts,
-        shadows: &ShadowSettings,
-    ) {
+    pub(super) fn fit_shadows(&mut self, device: &Device, shadows: &ShadowSettings) {
         // With no shadows there must still be something to bind.
         let side = if shadows.cascades == 0 { 1 } else { shadows.resolution };
         let layers = shadows.cascades.max(1);
@@ -114,16 +114,36 @@ impl Bindings {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         });
-        let view = |dimension, base_array_layer, count| {
+        let view = |base_array_layer| {
             maps.create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(dimension),
+                dimension: Some(wgpu::TextureViewDimension::D2),
                 base_array_layer,
-                array_layer_count: Some(count),
+                array_layer_count: Some(1),
                 ..Default::default()
             })
         };
-        self.shadow_layers =
-            (0..layers).map(|layer| view(wgpu::TextureViewDimension::D2, layer, 1)).collect();
+        self.shadow_layers = (0..layers).map(view).collect();
+        self.lighting = None;
+    }
+
+    /// Makes group 1 again if the shadow maps or the baked light have changed.
+    pub(super) fn bind_lighting(
+        &mut self,
+        upload: &mut Upload<'_>,
+        layouts: &Layouts,
+        baked: Option<&BakedLight>,
+    ) {
+        let id = baked.map_or(0, |baked| baked.0.id);
+        if self.lighting.as_ref().is_some_and(|(_, bound)| *bound == id) {
+            return;
+        }
+        let words = baked.map(|baked| &*baked.0.words).filter(|words| !words.is_empty());
+        let baked = upload.fixed("baked", wgpu::BufferUsages::STORAGE, words.unwrap_or(&[[0; 4]]));
+        let device = upload.create();
+        let maps = self.shadow_layers[0].texture().create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2Array),
+            ..Default::default()
+        });
         let comparer = wgpu::SamplerDescriptor {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..smooth(wgpu::AddressMode::ClampToEdge)
@@ -132,17 +152,19 @@ impl Bindings {
             anisotropy_clamp: anisotropy(device),
             ..smooth(wgpu::AddressMode::Repeat)
         };
-        self.lighting = Some(group(
+        let group = group(
             device,
             &layouts.lighting,
             [
                 self.lights.as_entire_binding(),
-                BindingResource::TextureView(&view(wgpu::TextureViewDimension::D2Array, 0, layers)),
+                BindingResource::TextureView(&maps),
                 BindingResource::Sampler(&device.create_sampler(&comparer)),
                 BindingResource::TextureView(&self.noise),
                 BindingResource::Sampler(&device.create_sampler(&tiling)),
+                baked.as_entire_binding(),
             ],
-        ));
+        );
+        self.lighting = Some((group, id));
     }
 
     pub(super) fn write(
@@ -181,7 +203,7 @@ impl Bindings {
         let frame = self.frame.as_ref().map(|(group, _)| group);
         pass.raw.set_bind_group(0, frame, &[(view * VIEW_STRIDE) as u32]);
         if view == 0 {
-            pass.raw.set_bind_group(1, self.lighting.as_ref(), &[]);
+            pass.raw.set_bind_group(1, self.lighting.as_ref().map(|(group, _)| group), &[]);
         }
     }
 

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::Views;
+use super::baked::Baked;
 use super::ground::{self, Meadow};
 use crate::geometry::within;
 use crate::settings::MAX_CASCADES;
@@ -21,6 +22,7 @@ pub(super) struct Globals {
     air: Air,
     shadows: Shadows,
     flood: Flood,
+    baked: Baked,
     ground: Ground,
 }
 
@@ -123,6 +125,7 @@ impl Globals {
                 count: [settings.shadows.cascades; 4],
             },
             flood: Flood::new(scene),
+            baked: Baked::new(scene, views),
             ground: scene.terrain.as_ref().map_or_else(Ground::default, |terrain| {
                 Ground::new(terrain, scene, settings.grass_distance)
             }),

@@ -110,9 +110,7 @@ impl Meshes {
         view: usize,
     ) {
         self.solid[view].clear();
-        for (index, batch) in
-            batches.filter(|(_, it)| view == 0 || it.key.shadow == ShadowCasting::On)
-        {
+        for (index, batch) in batches {
             let first = self.listed.len() as u32;
             self.by_distance.clear();
             self.by_distance.extend(
@@ -163,8 +161,10 @@ impl Meshes {
         for draw in draws {
             let batch = &scene.batches.list[draw.batch];
             let (geometry, material) = self.residents.of(batch);
+            let mut style = batch.key.style;
+            style.double_sided |= view > 0 && batch.key.shadow == ShadowCasting::DoubleSided;
             // wgpu skips a pipeline or a group that is already set.
-            pass.raw.set_pipeline(pipelines.mesh(batch.key.style, view));
+            pass.raw.set_pipeline(pipelines.mesh(style, view));
             pass.raw.set_bind_group(2, material, &[]);
             pass.raw.set_vertex_buffer(0, geometry.vertices.slice(..));
             let is_only_shape = view > 0 && batch.key.style.blending == Blending::Opaque;
@@ -180,5 +180,7 @@ fn seen<'a>(
     views: &'a Views,
     view: usize,
 ) -> impl Iterator<Item = &'a (u32, Bounds)> {
-    batch.members.iter().filter(move |(_, bounds)| views.need(view, bounds))
+    let left_out = if view == 0 { ShadowCasting::ShadowsOnly } else { ShadowCasting::Off };
+    let members = if batch.key.shadow == left_out { &[] } else { &*batch.members };
+    members.iter().filter(move |(_, bounds)| views.need(view, bounds))
 }

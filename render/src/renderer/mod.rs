@@ -1,5 +1,6 @@
 //! Turns a [`Scene`] into passes: shadows, opaque, transparent, and post-processing.
 
+mod baked;
 mod bindings;
 pub(crate) mod cascades;
 mod effects;
@@ -85,7 +86,7 @@ impl Renderer {
         let (layouts, shaders) = (Layouts::new(device), Shaders::new(device));
         Self {
             pipelines: Pipelines::new(device, &layouts, &shaders, samples(&settings)),
-            bindings: Bindings::new(gpu, &layouts, &settings.shadows),
+            bindings: Bindings::new(gpu, &settings.shadows),
             targets: None,
             belt: StagingBelt::new(device.clone(), 1 << 20),
             ground: Ground::new(device),
@@ -113,7 +114,7 @@ impl Renderer {
             self.pipelines =
                 Pipelines::new(device, &self.layouts, &self.shaders, samples(&settings));
         }
-        self.bindings.fit_shadows(device, &self.layouts, &settings.shadows);
+        self.bindings.fit_shadows(device, &settings.shadows);
         self.settings = settings;
     }
 
@@ -125,7 +126,7 @@ impl Renderer {
         let views = self.views(scene, &target);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut stats = self.prepare(scene, &views, &target, &mut encoder);
-        self.encode(&mut encoder, scene, &target, &mut stats);
+        self.encode(&mut encoder, scene, &views, &target, &mut stats);
         self.belt.finish_and_recall_on_submit(&encoder);
         gpu.queue.submit([encoder.finish()]);
         stats.encode_time = started.elapsed();
@@ -146,9 +147,12 @@ impl Renderer {
     fn views(&self, scene: &Scene, target: &Target<'_>) -> Views {
         let size = self.settings.drawn_size(target.size(), target.pixel_ratio);
         let lens = scene.camera.lens(target.size().x as f32 / target.size().y as f32);
-        let shadows = &self.settings.shadows;
+        let mut shadows = self.settings.shadows;
+        if scene.sky.sunlight.is_some_and(|light| light.rgb().max_element() <= 0.0) {
+            shadows.cascades = 0;
+        }
         let caster = scene.sky.caster(shadows.sun_step);
-        let cascades = cascades::fit(shadows, &lens, scene.camera.position, caster);
+        let cascades = cascades::fit(&shadows, &lens, scene.camera.position, caster);
         let projections = std::array::from_fn(|view| match view {
             0 => lens.projection(),
             _ => cascades[view - 1].projection,
@@ -191,6 +195,7 @@ impl Renderer {
         let globals = Globals::new(scene, views, settings);
         self.bindings.write(upload, &globals, views, self.lights.uniform());
         let storage = [self.meshes.instances(), self.meshes.joints(), self.ground.samples()];
+        self.bindings.bind_lighting(upload, layouts, scene.baked.as_ref());
         self.bindings.bind_storage(upload, layouts, storage);
         FrameStats {
             size: views.size,

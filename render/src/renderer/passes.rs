@@ -4,7 +4,7 @@ use wgpu::{CommandEncoder, LoadOp, RenderPassDescriptor, StoreOp, TextureView};
 
 use super::stats::Pass;
 use super::targets::Targets;
-use super::{FrameStats, PassStats, Renderer, Timer};
+use super::{FrameStats, PassStats, Renderer, Timer, Views};
 use crate::{Scene, Target};
 
 impl Renderer {
@@ -12,12 +12,13 @@ impl Renderer {
         &self,
         encoder: &mut CommandEncoder,
         scene: &Scene,
+        views: &Views,
         target: &Target<'_>,
         stats: &mut FrameStats,
     ) {
         let targets = self.targets.as_ref().expect("a frame is prepared before it is encoded");
         let mut start = self.timer.as_ref().and_then(Timer::start);
-        for cascade in 0..self.settings.shadows.cascades as usize {
+        for cascade in 0..views.count - 1 {
             stats.shadows[cascade] = self.shadow_pass(encoder, scene, cascade, start.take());
         }
         let has_transparent = !self.effects.is_empty() || self.meshes.has_blended();

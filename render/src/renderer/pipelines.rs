@@ -17,7 +17,7 @@ macro_rules! wgsl {
 }
 
 /// What every shader of the world starts with.
-const PRELUDE: &str = wgsl!("globals", "air", "lighting");
+const PRELUDE: &str = wgsl!("globals", "air", "baked", "lighting");
 
 pub(super) struct Shaders {
     solids: ShaderModule,

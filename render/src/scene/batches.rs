@@ -68,6 +68,7 @@ const UNLIT: u32 = 2;
 const MIRRORED: u32 = 4;
 const NORMAL_MAPPED: u32 = 8;
 const TEXTURED: u32 = 16;
+const LIGHTMAPPED: u32 = 32;
 
 impl Batches {
     /// Keeps the room of the batches that were used, and lets go of the others' meshes.
@@ -133,6 +134,7 @@ impl Instance {
             first_joint: first_joint.unwrap_or(0),
             flags: flag(first_joint.is_some(), SKINNED)
                 | flag(material.unlit, UNLIT)
+                | flag(material.lightmapped && first_joint.is_none(), LIGHTMAPPED)
                 | flag(place.matrix3.determinant() < 0.0, MIRRORED)
                 | flag(material.normal_texture.is_some(), NORMAL_MAPPED)
                 | flag(material.textures().iter().any(Option::is_some), TEXTURED),

@@ -12,13 +12,13 @@ pub(crate) use wires::LineVertex;
 
 use crate::model::ModelData;
 use crate::{
-    Alpha, Bounds, Camera, Color, Material, Mesh, Model, Particles, PointLight, Pose, Sky, Terrain,
-    Transform, Water,
+    Alpha, BakedLight, Bounds, Camera, Color, Material, Mesh, Model, Particles, PointLight, Pose,
+    Sky, Terrain, Transform, Water,
 };
 
-/// What to draw. The sky and the terrain stay from frame to frame; all else is listed afresh
-/// after each [`begin`](Self::begin), in any order. Keep one scene and use it again, since it then
-/// allocates nothing. It needs no GPU.
+/// What to draw. The sky, the terrain and the baked light stay from frame to frame; all else is
+/// listed afresh after each [`begin`](Self::begin), in any order. Keep one scene and use it again,
+/// since it then allocates nothing. It needs no GPU.
 ///
 /// A frame holds up to [`Scene::CAPACITY`] each of meshes, joints, particles and lines, and leaves
 /// out any more.
@@ -28,6 +28,8 @@ pub struct Scene {
     pub sky: Sky,
     /// The ground, if it is a heightfield.
     pub terrain: Option<Terrain>,
+    /// Light that was worked out beforehand, as a level's is.
+    pub baked: Option<BakedLight>,
     pub(crate) camera: Camera,
     pub(crate) seconds: f64,
     pub(crate) batches: Batches,

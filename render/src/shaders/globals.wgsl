@@ -52,6 +52,26 @@ struct Flood {
     color: vec3f,
 }
 
+struct Probe {
+    position: vec3f,
+    radius: f32,
+    start: u32,
+    size: u32,
+    levels: u32,
+    intensity: f32,
+}
+
+// With no baked light, all is zero.
+struct Baked {
+    origin: vec3f,
+    grid_start: u32,
+    spacing: vec3f,
+    probe_count: u32,
+    counts: vec3u,
+    lightmap: vec2u,
+    probes: array<Probe, 8>,
+}
+
 struct Ground {
     grass: vec3f,
     sand_height: f32,
@@ -76,6 +96,7 @@ struct Globals {
     air: Air,
     shadows: Shadows,
     flood: Flood,
+    baked: Baked,
     ground: Ground,
 }
 

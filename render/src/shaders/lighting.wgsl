@@ -33,20 +33,24 @@ struct LightGrid {
 @group(1) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(1) @binding(2) var shadow_sampler: sampler_comparison;
 
-fn shade(surface: Surface, pixel: vec2f) -> vec3f {
+fn shade(surface: Surface, around: Around, pixel: vec2f) -> vec3f {
     let view = -normalize(surface.position);
     let facing = dot(surface.normal, globals.air.light);
-    var color = from_sky(surface, view);
-    if facing > 0.0 {
-        color += reflected(surface, view, globals.air.light) * sunlight(surface.position, surface.smooth_normal);
+    var color = from_around(surface, around, view);
+    if facing * around.sun > 0.0 {
+        color += reflected(surface, view, globals.air.light) * sunlight(surface.position, surface.smooth_normal) * around.sun;
     }
     return color * reaching_depth(surface.position) + from_lamps(surface, view, pixel);
 }
 
 // The light on a surface with no gloss, which costs far less.
 fn on_matt(position: vec3f, normal: vec3f, smooth_normal: vec3f, pixel: vec2f) -> vec3f {
-    let facing = dot(normal, globals.air.light);
-    var light = ambient_on(normal);
+    return on_matt_in(light_around(position, normal), position, normal, smooth_normal, pixel);
+}
+
+fn on_matt_in(around: Around, position: vec3f, normal: vec3f, smooth_normal: vec3f, pixel: vec2f) -> vec3f {
+    let facing = dot(normal, globals.air.light) * around.sun;
+    var light = around.light;
     if facing > 0.0 {
         light += sunlight(position, smooth_normal) * facing;
     }
@@ -68,19 +72,29 @@ fn ambient_on(normal: vec3f) -> vec3f {
     return mix(globals.air.bounced, globals.air.ambient, normal.y * 0.5 + 0.5) + globals.air.glow * (sunward * 0.12);
 }
 
-fn from_sky(surface: Surface, view: vec3f) -> vec3f {
-    let around = ambient_on(surface.normal);
+// The grid's light within it, and the sky's without.
+fn light_around(position: vec3f, normal: vec3f) -> Around {
+    let near = from_grid(position, normal);
+    return Around(mix(ambient_on(normal), near.light, near.share), mix(1.0, near.sun, near.share), near.lean, near.share);
+}
+
+fn from_around(surface: Surface, around: Around, view: vec3f) -> vec3f {
     // What is this rough mirrors only a blur.
     if surface.roughness > 0.8 {
-        return surface.albedo * around;
+        return surface.albedo * around.light;
     }
     let polish = 1.0 - surface.roughness / 0.8;
     let mirror = reflect(-view, surface.normal);
-    let mirrored = mix(globals.air.bounced, sky_gradient(mirror), smoothstep(-0.2, 0.1, mirror.y));
+    let outdoors = mix(globals.air.bounced, sky_gradient(mirror), smoothstep(-0.2, 0.1, mirror.y));
+    // Baked light has no lamps to glint, so its brighter side does.
+    let glint = fifth_power(square(saturate(dot(mirror, around.lean)))) * 8.0;
+    let indoors = around.light * (1.0 + dot(mirror - surface.normal, around.lean) * 0.4 + glint);
+    let blurred = mix(around.light, mix(outdoors, indoors, around.share), polish);
+    let mirrored = from_probes(surface.position, mirror, surface.roughness, blurred);
     let head_on = mix(vec3(0.04 * polish), surface.albedo, surface.metallic);
     let grazing = fifth_power(1.0 - saturate(dot(surface.normal, view))) * square(polish);
-    let gloss = mix(head_on, vec3(1.0), grazing) * mix(around, mirrored, polish);
-    return surface.albedo * (1.0 - surface.metallic) * around + gloss;
+    let gloss = mix(head_on, vec3(1.0), grazing) * mirrored;
+    return surface.albedo * (1.0 - surface.metallic) * around.light + gloss;
 }
 
 fn from_lamps(surface: Surface, view: vec3f, pixel: vec2f) -> vec3f {

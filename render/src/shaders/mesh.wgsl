@@ -5,6 +5,7 @@ const UNLIT = 2u;
 const MIRRORED = 4u;
 const NORMAL_MAPPED = 8u;
 const TEXTURED = 16u;
+const LIGHTMAPPED = 32u;
 const MAX_GLOW = 16.0;
 
 struct Instance {
@@ -48,6 +49,7 @@ struct MeshPoint {
     @location(2) uv: vec2f,
     @location(3) @interpolate(perspective, centroid) color: vec4f,
     @location(4) @interpolate(flat) instance: u32,
+    @location(5) @interpolate(perspective, centroid) lightmap: vec2f,
 }
 
 struct ShadowPoint {
@@ -62,7 +64,8 @@ fn mesh_vertex(in: MeshVertex) -> MeshPoint {
     let position = vec4(in.position, 1.0) * place;
     let normal = vec4(normalize(carried(in.normal_and_glow.xyz, place)), in.normal_and_glow.w);
     let color = in.color * instances[in.instance].color;
-    return MeshPoint(projection * vec4(position, 1.0), position, normal, in.uv, color, in.instance);
+    let lightmap = vec2f(vec2(dot(in.joints, vec4(1u, 0x100u, 0x10000u, 0x1000000u)), pack4x8unorm(in.weights))) / 65536.0;
+    return MeshPoint(projection * vec4(position, 1.0), position, normal, in.uv, color, in.instance, lightmap);
 }
 
 @vertex
@@ -146,10 +149,17 @@ fn mesh_color(in: MeshPoint, is_front: bool) -> vec4f {
     var color = albedo.rgb;
     if (flags & UNLIT) == 0u {
         finish = saturate(finish);
-        if finish.x > 0.8 && finish.y == 0.0 {
-            color *= on_matt(in.position, normal, smooth_normal, in.clip.xy);
+        let is_matt = finish.x > 0.8 && finish.y == 0.0;
+        var around: Around;
+        if (flags & LIGHTMAPPED) != 0u && globals.baked.grid_start > 0u {
+            around = from_lightmap(in.lightmap, in.position, normal, smooth_normal, !is_matt || (flags & NORMAL_MAPPED) != 0u);
         } else {
-            color = shade(Surface(in.position, normal, smooth_normal, color, finish.x, finish.y), in.clip.xy);
+            around = light_around(in.position, normal);
+        }
+        if is_matt {
+            color *= on_matt_in(around, in.position, normal, smooth_normal, in.clip.xy);
+        } else {
+            color = shade(Surface(in.position, normal, smooth_normal, color, finish.x, finish.y), around, in.clip.xy);
         }
     }
     color += emitted + albedo.rgb * (in.normal_and_glow.w * MAX_GLOW);

@@ -52,15 +52,18 @@ fn from_above(in: WaterPoint, normal: vec3f, pixel: vec2f, froth: f32) -> vec3f 
     let ray = in.position / distance;
     let wet = max(depth_behind(pixel) / dot(ray, globals.camera.forward) - distance, 0.0);
     let depth = wet * -ray.y;
-    let sun = air.direct * sunlit(in.position, vec3(0.0, 1.0, 0.0));
+    let around = from_grid(in.position, vec3(0.0, 1.0, 0.0));
+    let indoors = around.share * (1.0 - around.sun);
+    let sun = air.direct * sunlit(in.position, vec3(0.0, 1.0, 0.0)) * (1.0 - indoors);
     let tint = in.color_and_clarity.rgb;
     // Light bends down as it enters, so it crosses less water than the straight ray does.
-    let under = mix(murk(tint), color_behind(pixel), clearness(tint, in.color_and_clarity.a, mix(depth, wet, 0.4)));
+    let under = mix(mix(murk(tint), tint * around.light, indoors), color_behind(pixel), clearness(tint, in.color_and_clarity.a, mix(depth, wet, 0.4)));
 
     // Far off, the faces of waves that slope away are hidden, so the surface looks calmer.
     var mirror = reflect(ray, normalize(normal + vec3(0.0, 0.6 + min(distance * 0.04, 3.0), 0.0)));
     mirror.y = abs(mirror.y);
-    var mirrored = with_clouds(sky_gradient(mirror), mirror);
+    var mirrored = mix(with_clouds(sky_gradient(mirror), mirror), around.light * 0.5, indoors);
+    mirrored = from_probes(in.position, mirror, 0.1, mirrored);
     if globals.camera.mirrors_screen != 0.0 {
         mirrored = mirrored_screen(in.position, mirror, mirrored);
     }
@@ -72,7 +75,7 @@ fn from_above(in: WaterPoint, normal: vec3f, pixel: vec2f, froth: f32) -> vec3f 
 
     let lapping = sin(depth * 22.0 + fract(globals.camera.phase * 900.0) * TAU + froth * 3.0);
     let foam = smoothstep(0.45, 0.95, 1.0 - depth * 3.2 + froth * 0.55 + lapping * 0.18) * shore;
-    color = mix(color, (air.ambient + sun * air.light.y) * 0.7, foam * 0.6 * saturate(in.waves));
+    color = mix(color, (mix(air.ambient, around.light, indoors) + sun * air.light.y) * 0.7, foam * 0.6 * saturate(in.waves));
     return mix(sky_gradient(ray), color, exp(-distance * air.haze));
 }
 

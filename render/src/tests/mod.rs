@@ -1,5 +1,6 @@
 //! Those under `pixels` need an adapter, and `samples` needs other people's files.
 
+mod baked;
 mod cascades;
 mod files;
 mod fuzz;

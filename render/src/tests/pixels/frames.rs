@@ -124,7 +124,7 @@ fn numbers_that_make_no_sense_do_not_stop_a_frame() {
     let (sound, nan) = (stage.draw(), f32::NAN);
     let mut scene = crate::Scene::default();
     scene.terrain.clone_from(&stage.scene.terrain);
-    scene.sky = crate::Sky { clouds: nan, haze: nan, latitude: nan, time_of_day: nan.into() };
+    scene.sky = crate::Sky { clouds: nan, haze: nan, latitude: nan, ..crate::Sky::at(nan.into()) };
     stage.renderer.set_settings(GraphicsSettings {
         render_scale: nan,
         grass_distance: 1e30,

@@ -123,3 +123,33 @@ fn of_too_many_lamps_the_nearest_are_kept() {
     assert_eq!(picture.stats.lights, 128);
     assert!(is_red(picture.at(at(0.0, 0.0, -4.0))));
 }
+
+#[test]
+#[ignore = "needs a Vulkan adapter, such as Mesa's lavapipe"]
+fn each_shadow_mode_shows_and_shades_as_it_says() {
+    use ShadowCasting::{DoubleSided, Off, On, ShadowsOnly};
+    let mut stage = Stage::new(at(0.0, 14.0, 0.0), at(0.0, 0.0, 0.0));
+    let corners = [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)]
+        .map(|(x, z)| crate::Vertex::new(Vec3::new(x, 0.0, z), Vec3::Y));
+    let [up, down] = [[0, 1, 2, 0, 2, 3], [0, 2, 1, 0, 3, 2]]
+        .map(|indices| crate::Mesh::new(&corners, indices.into()).unwrap());
+    for (shadow, sheet, shows, shades) in [
+        (On, &up, true, true),
+        (On, &down, false, false),
+        (Off, &up, true, false),
+        (DoubleSided, &down, false, true),
+        (ShadowsOnly, &up, false, true),
+    ] {
+        stage.clear();
+        morning(&mut stage);
+        let material = Material { shadow, ..Material::new(RED) };
+        stage.scene.draw_mesh(sheet, &material, &crate::Transform::at(at(2.0, 4.0, 0.0)));
+        let picture = stage.draw();
+        let is_shaded = picture.at(at(-2.0, 0.0, 0.0)).y < picture.at(at(-2.0, 0.0, 4.0)).y - 40;
+        assert_eq!(
+            (is_red(picture.at(at(2.0, 4.0, 0.0))), is_shaded),
+            (shows, shades),
+            "{shadow:?}"
+        );
+    }
+}

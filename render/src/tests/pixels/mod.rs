@@ -1,5 +1,6 @@
 //! Tests of what is drawn. They take turns with one renderer, since compiling is most of the cost.
 
+mod baked;
 mod frames;
 mod ground;
 mod light;
