@@ -24,8 +24,8 @@ use std::path::Path;
 
 use demesne_domains::RulesBuilder;
 
+pub use crate::notes::Note;
 pub use error::Error;
-pub use notes::Note;
 
 use entities::Plan;
 use notes::Notes;

@@ -1,22 +1,8 @@
-//! What an import has to tell its user.
+//! What the import of a dump has to tell its user.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use crate::notes::Heading;
 
-const SUBJECT_CHARS: usize = 300;
-
-/// One kind of thing that was not carried over as it was, and all that it happened to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Note {
-    /// A name for programs, such as `skipped-file`.
-    pub kind: &'static str,
-    /// The same for people, as a heading.
-    pub text: &'static str,
-    /// Files, types, properties or entities, in order. They quote the dump, so escape them for a
-    /// terminal.
-    pub subjects: Vec<String>,
-}
+pub(super) type Notes = crate::notes::Notes<Topic>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Topic {
@@ -32,28 +18,7 @@ pub(super) enum Topic {
     UnusedRules,
 }
 
-#[derive(Default)]
-pub(super) struct Notes(RefCell<BTreeMap<Topic, BTreeSet<String>>>);
-
-impl Notes {
-    pub(super) fn add(&self, topic: Topic, subject: impl Into<String>) {
-        let mut subject = subject.into();
-        if let Some((cut, _)) = subject.char_indices().nth(SUBJECT_CHARS) {
-            subject.replace_range(cut.., "...");
-        }
-        self.0.borrow_mut().entry(topic).or_default().insert(subject);
-    }
-
-    pub(super) fn finish(self) -> Vec<Note> {
-        let note = |(topic, subjects): (Topic, BTreeSet<String>)| {
-            let (kind, text) = topic.words();
-            Note { kind, text, subjects: subjects.into_iter().collect() }
-        };
-        self.0.into_inner().into_iter().map(note).collect()
-    }
-}
-
-impl Topic {
+impl Heading for Topic {
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::SkippedFile => ("skipped-file", "Rule files that were skipped"),
