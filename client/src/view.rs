@@ -39,6 +39,8 @@ pub struct View {
     pub is_third_person: bool,
     /// Whether the hand and what it wields are drawn in first person.
     pub shows_hand: bool,
+    /// How far the eye has sunk to the ground and tipped over, from 0 to 1, as in death.
+    pub slump: f32,
     /// The way that the character was last known to face, once the server has said.
     heading: Option<f32>,
     /// To the left, in this frame.
@@ -58,6 +60,7 @@ impl View {
             pitch: 0.0,
             is_third_person: false,
             shows_hand: true,
+            slump: 0.0,
             heading: None,
             turned: 0.0,
             boom: 0.0,
@@ -107,6 +110,14 @@ impl View {
         Steering::new(propel, is_turning.then_some(self.yaw))
     }
 
+    /// Where the character's eye is drawn, if it has a place.
+    pub fn eye(&self, game: &Game, stage: &Stage) -> Option<DVec3> {
+        let id = game.replica().welcome()?.character;
+        let (feet, height) = stage.bounds(id).map_or((0.0, 1.8), |it| (it.min.y, it.size().y));
+        let share = EYE_HEIGHT * (1.0 - 0.8 * self.slump);
+        Some(point(&stage.place(id)?, Vec3::Y * (feet + height * share)))
+    }
+
     /// This frame's camera. While the character has no place, it stays where it was.
     pub(crate) fn camera(
         &mut self,
@@ -115,12 +126,11 @@ impl View {
         settings: &Settings,
         dt: f32,
     ) -> Camera {
-        let turn = Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0);
+        let turn = Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.5 * self.slump);
         let rotation = stage.domain(game).rotation * turn;
         let own = game.replica().welcome().map(|it| it.character);
-        if let Some((id, at)) = own.and_then(|id| Some((id, stage.place(id)?))) {
-            let (feet, height) = stage.bounds(id).map_or((0.0, 1.8), |it| (it.min.y, it.size().y));
-            let eye = point(&at, Vec3::Y * (feet + height * EYE_HEIGHT));
+        if let Some((id, eye)) = own.zip(self.eye(game, stage)) {
+            let height = stage.bounds(id).map_or(1.8, |it| it.size().y);
             let boom = rotation * BOOM * (height / 1.8).clamp(0.1, 10.0);
             self.extend_boom(game, stage, eye, boom, dt);
             self.bob(if settings.view_bob { stage.pace(id) } else { 0.0 }, dt);

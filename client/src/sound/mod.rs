@@ -99,6 +99,11 @@ impl Audio {
         self.clips.insert(name.to_lowercase(), clip);
     }
 
+    /// Whether a sound has this name.
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.clips.contains_key(&name.to_lowercase())
+    }
+
     /// Plays a sound once, in both ears alike.
     pub fn play(&mut self, name: &str) {
         self.start(name, None, None);

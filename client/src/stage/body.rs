@@ -115,7 +115,7 @@ impl Body {
         })
     }
 
-    pub(super) fn draw(&self, at: &Transform, scene: &mut Scene) {
+    pub(super) fn draw(&self, at: &Transform, shade: Color, scene: &mut Scene) {
         let Dress { look, figure, tint, collider, .. } = &*self.dress;
         if let Some(Collider::Water(bounds)) = collider {
             scene.draw_water(water(bounds.map(|it| Bounds::new(it.min, it.max)), at, look.color));
@@ -126,6 +126,7 @@ impl Body {
         let varied = |which| 1.0 + look.vary * (2.0 * luck(self.id.0, which) - 1.0);
         let at = at.with_scale(at.scale * varied(0));
         let tint = Color::linear(tint.r * varied(1), tint.g * varied(2).sqrt(), tint.b);
+        let tint = Color::linear(tint.r * shade.r, tint.g * shade.g, tint.b * shade.b);
         if let Some(mesh) = &figure.mesh {
             let mut material = Material::new(tint);
             // Only a collider's mesh may be open.

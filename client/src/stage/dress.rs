@@ -15,8 +15,18 @@ use super::figures::{Figure, Figures, MOST_FACETS};
 use crate::{Icon, Notices};
 
 /// The properties that a dress is made from.
-pub(super) const PROPERTIES: [&str; 9] =
-    ["look", "model", "bbox", "shape", "hull", "parts", "trigger", "water-body", "speed-ground"];
+pub(super) const PROPERTIES: [&str; 10] = [
+    "look",
+    "model",
+    "bbox",
+    "shape",
+    "hull",
+    "parts",
+    "collider",
+    "trigger",
+    "water-body",
+    "speed-ground",
+];
 /// Past so many, those that nothing wears are dropped.
 const SPARE_DRESSES: usize = 512;
 /// A larger bbox that nothing collides with marks out a region, and is not drawn.
@@ -127,9 +137,14 @@ impl Dress {
             Rig::Biped(look) => rigs.biped(&biped(&look, size, shirt)),
             Rig::Quadruped(look) => rigs.quadruped(&quadruped(&look, size, plain)),
         });
-        let outline =
-            || format!("{:?}", ["bbox", "shape", "hull", "parts"].map(|it| entity.prop(it)));
+        let outline = || {
+            format!(
+                "{:?}",
+                ["bbox", "shape", "hull", "parts", "collider"].map(|it| entity.prop(it))
+            )
+        };
         let (figure, usual) = match (&collider, bounds) {
+            _ if look.hidden && look.shapes.is_empty() => (Some(Rc::default()), WHITE),
             _ if !look.shapes.is_empty() => (
                 figures.get(format!("{:?}", look.shapes), || facets::of_solids(&look.shapes)),
                 WHITE,

@@ -19,7 +19,7 @@ pub(crate) struct Facet {
 }
 
 /// A look's `turn`.
-pub(super) fn rotation([x, y, z]: [f32; 3]) -> Quat {
+pub(crate) fn rotation([x, y, z]: [f32; 3]) -> Quat {
     Quat::from_euler(EulerRot::YZX, y, z, x)
 }
 

@@ -62,7 +62,11 @@ impl Hand {
             // It is rolled a little, to show a blade from the side.
             let held = turned(tilt - blow, 0.15);
             let roll = Quat::from_rotation_z(if is_long { -0.7 } else { 0.0 });
-            item.draw(&item.hung_on(&held.with_rotation(held.rotation * roll)), scene);
+            item.draw(
+                &item.hung_on(&held.with_rotation(held.rotation * roll)),
+                Color::WHITE,
+                scene,
+            );
         }
     }
 }

@@ -1,9 +1,10 @@
-//! Fetches, keeps and decodes a world's models and sounds, on a thread of its own.
+//! Fetches, keeps and decodes a world's models, sounds and other files, on a thread of its own.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::task::Poll;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
@@ -23,6 +24,8 @@ const MOST_MODEL_BYTES: usize = 1 << 30;
 const MOST_SOUND_BYTES: usize = 256 << 20;
 const MOST_CACHE_BYTES: u64 = 1 << 30;
 const PATIENCE: Duration = Duration::from_secs(300);
+/// A file that is not listed may be new, but the list is not fetched again sooner than this.
+const LIST_GAP: Duration = Duration::from_secs(1);
 
 pub(super) struct Library {
     jobs: Sender<Job>,
@@ -32,14 +35,43 @@ pub(super) struct Library {
     pub(super) pending: usize,
 }
 
+/// The server's files, as [`Stage::load`](super::Stage::load) lends them.
+pub struct Files<'a>(&'a mut Shelf);
+
+/// What [`Stage::load`](super::Stage::load) is making.
+#[derive(Debug)]
+pub struct Loading<T>(Receiver<T>);
+
+impl Files<'_> {
+    /// The bytes of a file that the server hands out, by its path in the world's folder.
+    ///
+    /// # Errors
+    /// If the server has no such file, or does not send it.
+    pub fn read(&mut self, path: &str) -> std::io::Result<Vec<u8>> {
+        self.0.read(path).map_err(|error| std::io::Error::other(format!("{error:#}")))
+    }
+}
+
+impl<T> Loading<T> {
+    /// Gives it once. `Ready(None)` means that it will never come, as when the connection was lost.
+    pub fn poll(&mut self) -> Poll<Option<T>> {
+        match self.0.try_recv() {
+            Err(TryRecvError::Empty) => Poll::Pending,
+            made => Poll::Ready(made.ok()),
+        }
+    }
+}
+
 enum Job {
     Model(String),
     Sound(String, Sound),
+    Other(Box<dyn FnOnce(&mut Files<'_>) + Send>),
 }
 
 enum Done {
     Model(String, Result<Model>),
     Sound(String, Result<Clip>),
+    Other,
 }
 
 impl Library {
@@ -72,6 +104,15 @@ impl Library {
         self.send(Job::Sound(name, sound));
     }
 
+    pub(super) fn load<T: Send + 'static>(
+        &mut self,
+        make: impl FnOnce(&mut Files<'_>) -> T + Send + 'static,
+    ) -> Loading<T> {
+        let (made, loading) = mpsc::channel();
+        self.send(Job::Other(Box::new(move |files| _ = made.send(make(files)))));
+        Loading(loading)
+    }
+
     pub(super) fn collect(&mut self, audio: &mut Audio, notices: &mut Notices) {
         for done in self.done.try_iter() {
             self.pending -= 1;
@@ -85,6 +126,7 @@ impl Library {
                     });
                     self.models.insert(path, Some(model));
                 }
+                Done::Other => {}
                 Done::Sound(name, Ok(clip)) => audio.define(&name, clip),
                 Done::Sound(name, Err(error)) => {
                     notices.warn(format!("the sound {name:?} is silent: {error:#}"))
@@ -111,6 +153,10 @@ impl Loader {
         match job {
             Job::Model(path) => Done::Model(path.clone(), self.model(&path)),
             Job::Sound(name, sound) => Done::Sound(name, self.sound(&sound)),
+            Job::Other(make) => {
+                make(&mut Files(&mut self.shelf));
+                Done::Other
+            }
         }
     }
 
@@ -153,17 +199,20 @@ struct Shelf {
     cache: PathBuf,
     /// The bytes that may still be added to it.
     room: u64,
-    list: Option<Vec<Asset>>,
+    /// With when it was fetched.
+    list: Option<(Vec<Asset>, Instant)>,
     bytes_read: u64,
 }
 
 impl Shelf {
     fn find(&mut self, path: &str) -> Result<Asset> {
-        if self.list.is_none() {
-            self.list = Some(self.call(async || self.assets.list().await)?);
+        let among = |list: &[Asset]| list.iter().find(|asset| asset.is_at(path)).cloned();
+        let known = self.list.as_ref().and_then(|(list, _)| among(list));
+        if known.is_some() || self.list.as_ref().is_some_and(|it| it.1.elapsed() < LIST_GAP) {
+            return known.context("the server has no such file");
         }
-        let found = self.list.iter().flatten().find(|asset| asset.is_at(path));
-        found.cloned().context("the server has no such file")
+        let list = self.call(async || self.assets.list().await)?;
+        among(&self.list.insert((list, Instant::now())).0).context("the server has no such file")
     }
 
     fn read(&mut self, path: &str) -> Result<Vec<u8>> {

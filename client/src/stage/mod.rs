@@ -17,10 +17,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use demesne_client_lib::{Collider, Entity, EntityId, Game, HAND};
-use demesne_render::{Bounds, Camera, Particles, Pose, Scene, Transform};
+use demesne_render::{Bounds, Camera, Color, Particles, Pose, Scene, Transform};
 use glam::{DVec3, Quat};
 
-pub(crate) use self::facets::{Facet, luck, mesh_of};
+pub(crate) use self::facets::{Facet, luck, mesh_of, rotation};
+pub use self::library::{Files, Loading};
 pub use self::queries::Aim;
 use self::{
     body::Body, dress::Wardrobe, effects::Effects, hand::Hand, land::Land, library::Library,
@@ -103,9 +104,28 @@ impl Stage {
         self.bodies.get_mut(&id).into_iter().for_each(|body| body.gesture(name, self.seconds));
     }
 
-    /// Whether every model and sound that is wanted so far has loaded or failed.
+    /// Draws an entity's look somewhere else, or tinted, for a bridge that [draws](crate::Bridge::draws) it.
+    pub fn draw_entity(&self, id: EntityId, at: &Transform, tint: Color, scene: &mut Scene) {
+        self.bodies.get(&id).into_iter().for_each(|body| body.draw(at, tint, scene));
+    }
+
+    /// Has `make` run off the main thread, with the server's files. Until it has, the stage is not
+    /// [loaded](Self::is_loaded). `None` while there is no connection.
+    pub fn load<T: Send + 'static>(
+        &mut self,
+        make: impl FnOnce(&mut Files<'_>) -> T + Send + 'static,
+    ) -> Option<Loading<T>> {
+        Some(self.library.as_mut()?.load(make))
+    }
+
+    /// Whether every model, sound and other file that is wanted so far has loaded or failed.
     pub fn is_loaded(&self) -> bool {
         self.library.as_ref().is_some_and(|it| it.pending == 0)
+    }
+
+    /// The holder of the domain whose frame the scene is in.
+    pub fn anchor(&self) -> Option<EntityId> {
+        self.land.anchor
     }
 
     /// The frame of the character's own domain.
@@ -181,7 +201,7 @@ impl Stage {
             let is_seen = Some(body.id) != own || view.shows_body();
             let mut show = |body: &Body, at: &Transform| {
                 if is_seen {
-                    body.draw(at, effects.scene);
+                    body.draw(at, Color::WHITE, effects.scene);
                 }
                 effects.of(body, at);
             };

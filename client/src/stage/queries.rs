@@ -29,9 +29,20 @@ impl Stage {
         &self,
         game: &Game,
         within: f32,
+        accept: impl FnMut(&Entity) -> bool,
+    ) -> Option<Aim> {
+        self.trace(game, self.camera.position, self.camera.rotation * Vec3::NEG_Z, within, accept)
+    }
+
+    /// As [`aim`](Self::aim), along any ray. `direction` has a length of 1.
+    pub fn trace(
+        &self,
+        game: &Game,
+        from: DVec3,
+        direction: Vec3,
+        within: f32,
         mut accept: impl FnMut(&Entity) -> bool,
     ) -> Option<Aim> {
-        let (from, direction) = (self.camera.position, self.camera.rotation * Vec3::NEG_Z);
         let own = game.replica().character()?;
         let others =
             self.bodies.values().filter(|it| it.id != own.id() && Some(it.id) != own.parent());

@@ -14,11 +14,11 @@ pub(super) const OTHER_USE: Control = Control::new(
 pub(super) const INVENTORY: Control =
     Control::new("inventory", "Items", &[Key(Tab), Key(KeyI), P(Pad::North)]).with_button();
 pub(super) const DROP: Control = Control::new("drop", "Drop", &[Key(KeyQ), P(Pad::Down)]);
-pub(super) const NEXT: Control =
+pub(crate) const NEXT: Control =
     Control::new("wield-next", "Wield the next", &[WheelDown, P(Pad::RightBumper)]);
-pub(super) const PREVIOUS: Control =
+pub(crate) const PREVIOUS: Control =
     Control::new("wield-previous", "Wield the last", &[WheelUp, P(Pad::LeftBumper)]);
-pub(super) const BELT: [Control; 8] = [
+pub(crate) const BELT: [Control; 8] = [
     Control::new("wield-1", "Wield 1", &[Key(Digit1)]),
     Control::new("wield-2", "Wield 2", &[Key(Digit2)]),
     Control::new("wield-3", "Wield 3", &[Key(Digit3)]),

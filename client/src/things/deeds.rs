@@ -78,6 +78,10 @@ pub(super) fn reach(actor: &Entity) -> f32 {
 
 /// Those within reach, the most usual first.
 fn offers(entity: &Entity, actor: &Entity, play: &Play<'_>) -> Vec<Offer> {
+    // A mechanism has a bridge of its own.
+    if has(Some(entity), "mechanism") {
+        return Vec::new();
+    }
     let is_locked = is(entity, "locked");
     let declared = entity.prop("uses").and_then(Value::as_map).into_iter().flatten();
     let built_in = ["open", "close", "enter", "exit", "lock", "unlock", "stop"];
@@ -115,6 +119,11 @@ fn is_portable(entity: &Entity) -> bool {
     let is_plain = !["perceptive", "trigger", "water-body"].iter().any(|name| is(entity, name));
     let usual = (is_free || is(entity, "floats")) && is_lifeless && is_plain;
     entity.prop("portable").and_then(Value::as_bool).unwrap_or(usual)
+}
+
+pub(crate) fn is_in_reach(entity: &Entity, verb: &str, play: &Play<'_>) -> bool {
+    let actor = play.client.replica().character();
+    actor.is_some_and(|actor| gap(entity, actor, play) <= reach_for(entity, verb, actor))
 }
 
 /// From the actor's origin to the entity's box.

@@ -2,7 +2,7 @@
 
 mod bag;
 mod belt;
-mod controls;
+pub(crate) mod controls;
 mod deeds;
 mod prompt;
 
@@ -12,6 +12,7 @@ use demesne_client_lib::{Action, EntityId, Event, HAND, Vec3};
 use demesne_render::{Bounds, Color};
 
 use self::controls::{BELT, DROP, INVENTORY, NEXT, OTHER_USE, PREVIOUS, USE};
+pub(crate) use self::deeds::is_in_reach;
 use self::deeds::{Deed, Target};
 use crate::input::{Control, StepInput};
 use crate::stage::label;
@@ -24,6 +25,8 @@ const MOST_OPEN: usize = 3;
 /// is carried, and the inventory and open containers, with drag and drop.
 #[derive(Default)]
 pub struct Things {
+    /// The rulesets under which it is not wanted.
+    excepted: &'static [&'static str],
     target: Option<Target>,
     belt: Vec<EntityId>,
     shows_bag: bool,
@@ -40,6 +43,10 @@ pub struct Things {
 impl Bridge for Things {
     fn controls(&self) -> &'static [Control] {
         controls::ALL
+    }
+
+    fn applies_to(&self, rulesets: &[&str]) -> bool {
+        !self.excepted.iter().any(|name| rulesets.contains(name))
     }
 
     fn start(&mut self, play: &mut Play<'_>) {
@@ -145,6 +152,11 @@ impl Bridge for Things {
 }
 
 impl Things {
+    /// One that stays out of worlds with any of these rulesets, whose bridges need its controls.
+    pub fn except_under(rulesets: &'static [&'static str]) -> Self {
+        Self { excepted: rulesets, ..Self::default() }
+    }
+
     fn wielded(&self, play: &Play<'_>) -> Option<EntityId> {
         let shown = play.client.replica().character().and_then(|it| it.wielded());
         self.wielding.map_or(shown, |(_, item)| item)
