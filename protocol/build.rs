@@ -3,8 +3,12 @@
 use std::{env, error::Error, fs, path::PathBuf};
 
 /// The others come in as their imports.
-const FILES: [&str; 3] =
-    ["demesne/v1/assets.proto", "demesne/v1/play.proto", "demesne/v1/admin.proto"];
+const FILES: [&str; 4] = [
+    "demesne/v1/assets.proto",
+    "demesne/v1/play.proto",
+    "demesne/v1/admin.proto",
+    "demesne/v1/operations.proto",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");

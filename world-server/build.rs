@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=worlds");
+    println!("cargo::rerun-if-changed=console/site");
 }

@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 
 use crate::cli::{Command, Query};
 use crate::load::Loaded;
+use crate::operations::{self, Report};
 use crate::{accounts, backup};
 
 /// A call may wait for a tick, so a long list is looked up this many at a time.
@@ -19,6 +20,7 @@ const LOOKUPS_AT_ONCE: usize = 64;
 /// What a command has to say, before it is a table or JSON.
 #[derive(Debug)]
 pub(crate) enum Answer {
+    Report(Report),
     Status(WorldStatus),
     Entity(Description),
     Entities(Vec<Description>),
@@ -61,16 +63,24 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> anyhow::Result<Answe
             Answer::Entity(admin.use_entity(actor, target, &verb).await?)
         }
         Command::Uses { actor, target } => Answer::Uses(admin.uses(actor, target).await?),
-        Command::Find { type_name, parent, near, within } => {
+        Command::Find { type_name, parent, near, within, text, page } => {
             let mut filter = Filter::default();
             (filter.type_name, filter.parent, filter.near) = (type_name, parent, near.zip(within));
-            Answer::Entities(admin.find(filter).await?)
+            (filter.text, filter.after) = (text, page.after);
+            Answer::Entities(match page.limit {
+                Some(limit) => admin.find_first(filter, limit).await?,
+                None => admin.find(filter).await?,
+            })
         }
-        Command::Sees { id } => Answer::Ids(admin.sees(id).await?),
-        Command::SeenBy { id } => Answer::Ids(admin.seen_by(id).await?),
+        Command::Sees { id, page } => Answer::Ids(page.of(admin.sees(id).await?)),
+        Command::SeenBy { id, page } => Answer::Ids(page.of(admin.seen_by(id).await?)),
         Command::Why { observer, target } => Answer::Why(admin.why(observer, target).await?),
         Command::Query(query) => ask(admin, query).await?,
         Command::Account(command) => accounts::run(admin, command).await?,
+        Command::Operation(operation) => Answer::Report(operations::run(admin, operation).await?),
+        Command::Watch(_) | Command::Completions { .. } => {
+            unreachable!("they print for themselves")
+        }
         Command::Load(load) => Answer::Loaded(load.run(admin).await?),
         Command::Pause => Answer::Status(admin.pause().await?),
         Command::Resume => Answer::Status(admin.resume().await?),

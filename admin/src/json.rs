@@ -14,6 +14,7 @@ use crate::{
 
 pub(crate) fn render(answer: &Answer) -> Json {
     match answer {
+        Answer::Report(report) => report.json.clone(),
         Answer::Status(world) => status(world),
         Answer::Entity(one) => entity(one),
         Answer::Entities(all) => all.iter().map(entity).collect(),
@@ -110,7 +111,7 @@ fn id(id: EntityId) -> Json {
 }
 
 /// Widens through the shortest decimal form, since a cast would print 0.6 as 0.6000000238418579.
-fn float(number: f32) -> Json {
+pub(crate) fn float(number: f32) -> Json {
     // Adding zero turns -0 into 0.
     json!((number + 0.0).to_string().parse::<f64>().ok())
 }

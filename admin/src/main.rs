@@ -7,6 +7,7 @@ mod commands;
 mod json;
 mod load;
 mod numbers;
+mod operations;
 mod password;
 mod props;
 mod tables;
@@ -18,16 +19,17 @@ use std::{
 };
 
 use anyhow::Context;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use demesne_client_lib::{Admin, Code, Connection, Error};
 
-use crate::cli::{Cli, Credential, Target};
+use crate::cli::{Cli, Command, Credential, Target};
+use crate::commands::Answer;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let target = cli.target().unwrap_or_else(|error| error.exit());
     match run(cli, &target) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             // If stderr is closed too, the exit status is all that can be said.
             let _ = writeln!(io::stderr(), "{}", explain(&error, &target));
@@ -37,15 +39,36 @@ fn main() -> ExitCode {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn run(cli: Cli, target: &Target) -> anyhow::Result<()> {
+async fn run(cli: Cli, target: &Target) -> anyhow::Result<ExitCode> {
+    let show = |output: &str| print(io::stdout().lock(), output).context("cannot write to stdout");
+    let command = match cli.command {
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "world-admin", &mut script);
+            return show(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
+        }
+        Command::Watch(watch) => {
+            operations::watch::run(&connect(target).await?, watch, cli.json).await?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        command => command,
+    };
     let admin = connect(target).await?;
-    let answer = commands::run(&admin, cli.command).await?;
+    let answer = commands::run(&admin, command).await?;
+    let mut code = ExitCode::SUCCESS;
+    if let Answer::Report(report) = &answer {
+        report.remarks.iter().for_each(|remark| _ = writeln!(io::stderr(), "{remark}"));
+        code = if report.has_failed { ExitCode::FAILURE } else { code };
+    }
     let output = if cli.json {
         json::render(&answer).to_string()
     } else {
         tables::render(&commands::describe_ids(&admin, answer).await?)
     };
-    print(io::stdout().lock(), &output).context("cannot write to stdout")
+    if !output.is_empty() {
+        show(&output)?;
+    }
+    Ok(code)
 }
 
 async fn connect(target: &Target) -> anyhow::Result<Admin> {

@@ -14,6 +14,7 @@ use crate::{
 
 pub(crate) fn render(answer: &Answer) -> String {
     match answer {
+        Answer::Report(report) => report.text.clone(),
         Answer::Status(world) => status(world),
         Answer::Entity(one) => entity(one),
         Answer::Entities(all) => entities(all),
@@ -149,11 +150,14 @@ fn ray(hit: &RayHit) -> String {
     ])
 }
 
-fn fields(rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
+pub(crate) fn fields(rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
     table(rows.into_iter().map(|(label, value)| [label.to_owned(), value]))
 }
 
-fn headed<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+pub(crate) fn headed<const N: usize>(
+    head: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
     table(std::iter::once(head.map(str::to_owned)).chain(rows))
 }
 

@@ -8,6 +8,7 @@ mod nav;
 mod phases;
 mod progress;
 mod report;
+mod script;
 mod store;
 mod timings;
 
@@ -45,6 +46,9 @@ enum Benchmark {
         /// The folder to make
         dir: std::path::PathBuf,
     },
+    /// Time the step while Luau handlers run on timers, then check that each took effect
+    #[command(after_help = script::EXAMPLES)]
+    Script(script::Options),
     /// Time the store: what saving adds to a tick, durable actions a second, and start-up
     #[command(after_help = store::EXAMPLES)]
     Store(store::Options),
@@ -79,6 +83,9 @@ fn run(cli: &Cli) -> Result<()> {
             bodies::run(&options.plan()).map(|report| (report.to_json(), report.to_string()))?
         }
         Benchmark::Nav(options) => nav::run(options)?,
+        Benchmark::Script(options) => {
+            script::run(*options).map(|report| (report.to_json(), report.to_string()))?
+        }
         Benchmark::Store(options) => {
             store::run(options).map(|report| (report.to_json(), report.to_string()))?
         }

@@ -14,7 +14,7 @@ pub enum Event {
     Appeared(Arc<Entity>),
     /// An entity went out of sight or was deleted. This was its last known state.
     Disappeared(Arc<Entity>),
-    /// Some of an entity's properties changed, or else its collider did.
+    /// Some of an entity's properties changed, or else its collider or its type did.
     Updated {
         /// The entity.
         id: EntityId,

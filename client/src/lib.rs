@@ -3,16 +3,19 @@
 mod app;
 mod bridge;
 mod cli;
+mod dialogs;
 mod headless;
 mod host;
 mod hud;
 pub mod input;
+mod level;
 mod notices;
 mod pieces;
 mod screen;
 mod script;
 mod settings;
 mod shell;
+mod shooter;
 pub mod sound;
 mod stage;
 mod stats;
@@ -25,9 +28,12 @@ pub use egui;
 pub use self::{
     app::App,
     bridge::{Bridge, Play},
+    dialogs::Dialogs,
     hud::{Canvas, Hud, Icon},
+    level::{LevelBridge, MechanismBridge},
     notices::Notices,
-    stage::{Aim, Stage},
+    shooter::ShooterBridge,
+    stage::{Aim, Files, Loading, Stage},
     stats::{FrameLog, FrameReport, Spread},
     things::Things,
     view::View,

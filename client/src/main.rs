@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::process::ExitCode;
 
-use demesne_client::{App, Bridge, Play, Things};
+use demesne_client::{
+    App, Bridge, Dialogs, LevelBridge, MechanismBridge, Play, ShooterBridge, Things,
+};
 use demesne_client_lib::{Entity, EntityId, Event, Value, Vec3};
 use demesne_domains::Rules;
 use demesne_render::{Color, Emitter};
@@ -11,9 +13,16 @@ use demesne_render::{Color, Emitter};
 fn main() -> ExitCode {
     App::new("Demesne")
         .with_hosting("demo", || {
-            demesne_gameplay::with_rulesets(Rules::builder()).with_kit(demesne_level::Levels)
+            demesne_gameplay::with_rulesets(Rules::builder())
+                .with_kit(demesne_level::Levels)
+                .with_kit(demesne_shooter::Shooter::default())
+                .with_kit(demesne_script::Scripts)
         })
-        .with_bridge(Things::default)
+        .with_bridge(LevelBridge::default)
+        .with_bridge(|| Things::except_under(&["shooter"]))
+        .with_bridge(MechanismBridge::default)
+        .with_bridge(ShooterBridge::default)
+        .with_bridge(Dialogs::default)
         .with_bridge(Harvesting::default)
         .main()
 }

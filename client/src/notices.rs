@@ -27,6 +27,11 @@ impl Notices {
         self.add(&format!("{}: {text}", one_line(speaker, 40)), TEXT);
     }
 
+    /// Adds what the server's operators have to say, in a colour that no speech has.
+    pub(crate) fn announce(&mut self, text: &str) {
+        self.add(text, crate::hud::ACCENT);
+    }
+
     /// Adds a piece of news.
     pub fn tell(&mut self, text: impl AsRef<str>) {
         self.add(text.as_ref(), DIM);

@@ -46,6 +46,16 @@ impl<'w> Entity<'w> {
         self.state.tree.children(self.slot).map(move |slot| self.state.at(slot))
     }
 
+    /// Its children with a higher id than `after`, in order. It does not pass over the others.
+    pub fn children_after(self, after: EntityId) -> impl Iterator<Item = Self> {
+        self.state.tree.children_after(self.slot, after).map(move |slot| self.state.at(slot))
+    }
+
+    /// Whether it has a value of its own for the property, and so does not follow its type.
+    pub fn overrides(self, name: &str) -> bool {
+        self.stored().get(name).is_some()
+    }
+
     /// All that is inside it, at any depth, each before its own contents.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         let mut levels = vec![self.state.tree.children(self.slot)];

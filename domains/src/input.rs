@@ -5,7 +5,7 @@ use std::ops::Range;
 use demesne_physics::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Destination, EntityId, Op, Subtree};
+use crate::{Destination, EntityId, Group, Op, Subtree};
 
 /// One thing from outside. A world's state and its inputs decide all that it does, so replaying
 /// them gives the same bits.
@@ -57,4 +57,6 @@ pub enum Input {
     Detach(EntityId),
     /// Puts a subtree in the world: in the root, unless the destination names a parent.
     Attach(Box<Subtree>, Destination),
+    /// Makes a group of entities be as it says, as an admin.
+    Place(Box<Group>),
 }

@@ -60,3 +60,9 @@ pub const LAG_S: f32 = 0.25;
 pub const ACTIONS_REMEMBERED: u64 = 256;
 /// How far above a character's last action the next may be numbered, so that numbers never run out.
 pub const ACTION_LEAP: u64 = 1 << 32;
+/// Entities in one [`Group`](crate::Group).
+pub const GROUP_MEMBERS: usize = 5000;
+/// Ops that one step traces, and remarks that it keeps.
+pub const TRACED: usize = 1000;
+/// Bytes that are kept of one remark.
+pub const REMARK_BYTES: usize = 2048;

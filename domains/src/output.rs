@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::Footprint;
 use crate::props::Name;
-use crate::{ChangeSet, EntityId, Error, Message, Snapshot, Subtree, Value};
+use crate::{
+    ChangeSet, EntityId, Error, Message, Placing, Reloaded, Snapshot, Subtree, Tracing, Value,
+};
 
 /// All that happened in one step, in an order that depends on nothing but state and inputs.
 #[derive(Debug, Default)]
@@ -32,6 +34,10 @@ pub struct TickOutput {
     pub reshaped: Vec<Reshaped>,
     /// What the store must add to its journal.
     pub changes: ChangeSet,
+    /// If the world has taken other rules, what replicas must learn anew.
+    pub reloaded: Option<Reloaded>,
+    /// What there is to tell operators.
+    pub tracing: Tracing,
     pub(crate) audiences: Vec<EntityId>,
     pub(crate) footprint: Option<Footprint>,
     pub(crate) undo: Option<ChangeSet>,
@@ -60,6 +66,8 @@ pub struct Outcome {
     pub created: bool,
     /// What a Detach took out.
     pub subtree: Option<Box<Subtree>>,
+    /// What a Place changed, or would.
+    pub placings: Vec<Placing>,
 }
 
 /// An entity came into an observer's view, or left it.

@@ -212,8 +212,9 @@ pub(crate) fn act(
     if let Some(number) = number {
         count_action(context, id, number)?;
     }
-    check_intent(context.entity(id)?, &op)?;
-    let target = context.apply(op.by(id))?;
+    let op = op.by(id);
+    check_intent(context.entity(id)?, &op).inspect_err(|_| context.trace(&op, 0))?;
+    let target = context.apply(op)?;
     Ok(context.entity(id).and_then(|actor| actor.look_at(target)).is_ok().then_some(target))
 }
 

@@ -34,6 +34,12 @@ pub trait Ruleset: Send + Sync {
         Ok(())
     }
 
+    /// Whether it wants the hooks [`APPEARED`](Hook::APPEARED) and
+    /// [`DISAPPEARED`](Hook::DISAPPEARED) for this observer. Each costs a queued op.
+    fn attends(&self, _observer: Entity<'_>) -> bool {
+        false
+    }
+
     /// Checks a property that this ruleset gives a meaning to, whenever a type or an entity anywhere
     /// is given it. Any other name must pass.
     fn check_property(&self, _name: &str, _value: &Value) -> Result<(), Error> {
@@ -101,6 +107,11 @@ impl Hook<'_> {
     /// An actor has begun a use that takes time. The subject is the thing used, and the data is
     /// `{actor, verb}`. An error refuses the use.
     pub const TASK_STARTED: &'static str = "task-started";
+    /// In the last tick, the entity that is the data came into the view of the subject, which a
+    /// ruleset [attends](Ruleset::attends) to.
+    pub const APPEARED: &'static str = "appeared";
+    /// The same, for one that went out of its view. It may be gone.
+    pub const DISAPPEARED: &'static str = "disappeared";
 }
 
 /// The parts of a step, in order.

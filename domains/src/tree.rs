@@ -1,6 +1,7 @@
 //! The entity tree, stored as columns. It enforces no rule: transactions do.
 
 use std::collections::BTreeMap;
+use std::ops::Bound;
 use std::sync::Arc;
 
 use demesne_physics::{Lookup, MAX_COORDINATE, MoverState, Quat, Vec3};
@@ -223,6 +224,17 @@ impl Tree {
         children.map(|children| children.values()).unwrap_or_default().copied()
     }
 
+    /// Those with a higher id than `after`, in order.
+    pub(crate) fn children_after(
+        &self,
+        slot: Slot,
+        after: EntityId,
+    ) -> impl Iterator<Item = Slot> + use<'_> {
+        let later = (Bound::Excluded(after), Bound::Unbounded);
+        let children = self.details[slot.index()].children.iter();
+        children.flat_map(move |children| children.range(later)).map(|(_, &child)| child)
+    }
+
     pub(crate) fn image(&self, slot: Slot) -> Image {
         let node = self.node(slot);
         Image {
@@ -306,6 +318,15 @@ impl Tree {
         let details = &mut self.details[slot.index()];
         (details.props, details.shown) = (props, shown);
         self.nodes[slot.index()].profile = profile;
+    }
+
+    /// For a type whose profile is like that of the last.
+    pub(crate) fn set_type(&mut self, slot: Slot, entity_type: Arc<EntityType>) {
+        let (node, details) = (&mut self.nodes[slot.index()], &mut self.details[slot.index()]);
+        if Arc::ptr_eq(&node.profile, &details.entity_type.profile) {
+            node.profile = entity_type.profile.clone();
+        }
+        details.entity_type = entity_type;
     }
 
     /// Takes a childless entity out of the tree. Its slot stays readable until it is freed.

@@ -28,6 +28,12 @@ pub mod v1 {
 /// The metadata in which a client that resumes play gives its last welcome's `claim`, in decimal.
 pub const CLAIM_KEY: &str = "demesne-claim";
 
+/// The metadata, with any value, by which a login asks to be refused rather than register its name.
+pub const NO_REGISTRATION_KEY: &str = "demesne-no-registration";
+
+/// The name of the [`v1::Sight`] that carries an operator's announcement.
+pub const ANNOUNCEMENT: &str = "announcement";
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,9 +15,24 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("domains", &["physics"]),
     ("gameplay", &["domains", "physics"]),
     ("level", &["gameplay", "domains", "physics"]),
+    ("shooter", &["level", "gameplay", "domains", "physics"]),
+    ("script", &["gameplay", "domains", "physics"]),
     ("import", &["level", "gameplay", "domains", "physics"]),
     ("persistence", &["domains"]),
-    ("server", &["protocol", "physics", "domains", "gameplay", "level", "import", "persistence"]),
+    (
+        "server",
+        &[
+            "protocol",
+            "physics",
+            "domains",
+            "gameplay",
+            "level",
+            "shooter",
+            "script",
+            "import",
+            "persistence",
+        ],
+    ),
     ("client-lib", &["protocol", "physics"]),
     ("admin", &["client-lib"]),
     ("render", &[]),
@@ -51,7 +66,7 @@ fn each_crate_uses_only_the_crates_below_it() {
 
 #[test]
 fn the_simulation_pulls_in_nothing_that_does_io() {
-    for name in ["physics", "domains", "gameplay", "level", "protocol"] {
+    for name in ["physics", "domains", "gameplay", "level", "shooter", "script", "protocol"] {
         let all = dependencies_of(name);
         for banned in ["tokio", "tonic", "sqlx", "wgpu", "getrandom"] {
             assert!(!all.contains(banned), "{name} depends on {banned}");

@@ -8,6 +8,7 @@ mod durability;
 mod importing;
 mod layering;
 mod lifecycle;
+mod live;
 mod netcode;
 #[path = "../../domains/tests/world/oracle.rs"]
 mod oracle;

@@ -80,6 +80,15 @@ pub enum Error {
          https://play.example.com, or * for every page"
     )]
     Origin(String),
+    /// An allowed host is not one that a browser could send.
+    #[error("{0:?} is no host; give --allow-host a name, such as ops.example.com")]
+    Host(String),
+    /// A bundled world cannot change, so there is nothing to watch.
+    #[error(
+        "--watch needs a world folder, and {0} is inside this binary; make a copy with \
+         `world-server new DIR --from {0}`"
+    )]
+    NothingToWatch(String),
     /// A file in the data folder cannot be read or written.
     #[error("cannot use {}: {source}", path.display())]
     File {

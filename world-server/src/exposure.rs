@@ -19,6 +19,9 @@ pub struct Exposure {
     pub registration: bool,
     /// The origins whose pages may call it, such as `https://play.example.com`, or `*` for all.
     pub origins: Vec<String>,
+    /// The names under which the console answers, beside `localhost`, its own address and the names
+    /// in its certificate.
+    pub hosts: Vec<String>,
     /// The most connections at once.
     pub max_connections: u32,
     /// The most from one address beyond loopback.
@@ -44,6 +47,7 @@ impl Default for Exposure {
             guests: None,
             registration: true,
             origins: Vec::new(),
+            hosts: Vec::new(),
             max_connections: limits::CONNECTIONS,
             max_connections_per_address: limits::CONNECTIONS_PER_ADDRESS,
             login_timeout: Duration::from_secs(limits::LOGIN_S),

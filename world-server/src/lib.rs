@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod audit;
 pub mod cli;
 mod data_folder;
 mod error;
@@ -8,8 +9,10 @@ pub mod folder;
 mod harness;
 mod limits;
 mod listener;
+mod metrics;
 mod opening;
 mod progress;
+mod reloader;
 mod replication;
 mod restoring;
 mod server;

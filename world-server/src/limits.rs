@@ -105,3 +105,31 @@ pub(crate) const BACKUPS: usize = 2;
 pub(crate) const BACKUP_UNREAD: Duration = Duration::from_secs(60);
 /// Bytes of a model or a sound in one answer.
 pub(crate) const ASSET_CHUNK_BYTES: usize = 256 << 10;
+/// Entities that the tick thread looks at for one request, before it sees whether a tick is due.
+pub(crate) const READ_AT_ONCE: usize = 2000;
+/// Entities in one answer to a Find that has a limit.
+pub(crate) const FOUND: u32 = 10_000;
+/// Entities in one answer to Outline or ListChildren.
+pub(crate) const OUTLINES: usize = 5000;
+/// Entities in one page of a map.
+pub(crate) const MAP_PAGE: usize = 10_000;
+/// Changes that are remembered for maps. One that is further behind starts afresh.
+pub(crate) const MAP_CHANGES: usize = 500_000;
+/// Samples along a side of a relief.
+pub(crate) const RELIEF_SIDE: u32 = 512;
+/// Bytes of a name in a list.
+pub(crate) const SHOWN_BYTES: usize = 256;
+/// Ops and events that wait for a Tail.
+pub(crate) const HAPPENINGS: usize = 4096;
+/// The same for the errors and prints of scripts, which are kept even if nobody asks.
+pub(crate) const REMARKS: usize = 500;
+/// Those that reach the log in a second, of each of the two kinds.
+pub(crate) const LOGGED_REMARKS_PER_S: u32 = 20;
+/// Seconds of history.
+pub(crate) const SAMPLES: usize = 600;
+/// Bytes of one value in the audit log.
+pub(crate) const AUDITED_BYTES: usize = 4096;
+/// Entries in one page of the audit log.
+pub(crate) const AUDIT_PAGE: usize = 1000;
+/// Files and folders that `--watch` looks through.
+pub(crate) const WATCHED_FILES: usize = 32_768;

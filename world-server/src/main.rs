@@ -6,6 +6,9 @@ use demesne_domains::Rules;
 
 fn main() -> ExitCode {
     demesne_server::cli::main(|| {
-        demesne_gameplay::with_rulesets(Rules::builder()).with_kit(demesne_level::Levels)
+        demesne_gameplay::with_rulesets(Rules::builder())
+            .with_kit(demesne_level::Levels)
+            .with_kit(demesne_shooter::Shooter::default())
+            .with_kit(demesne_script::Scripts)
     })
 }

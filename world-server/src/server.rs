@@ -4,23 +4,28 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use demesne_domains::RulesBuilder;
 use demesne_persistence::{Backup, Journal, Store};
 use tokio::sync::oneshot;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 use tonic_health::server::HealthReporter;
 
+use crate::audit::Audit;
 use crate::data_folder::DataFolder;
 use crate::folder::{self, LoadedWorld, Source};
 use crate::listener::Listener;
 use crate::opening::open_world;
+use crate::reloader::{Beginning, Reloader};
 use crate::zone::{self, Engine, Identity, Recording, ZoneHandle};
 use crate::{DatabaseUrl, Error, Exposure, limits, restoring, services};
 
 /// The store's setting that remembers which world its data was last served with.
 const WORLD_SETTING: &str = "world";
+/// In the data folder.
+const AUDIT_FILE: &str = "audit.jsonl";
 /// How long a stop waits for clients to read the ends of their streams.
 const FAREWELL: Duration = Duration::from_secs(1);
 
@@ -40,6 +45,8 @@ pub struct Options {
     pub listen: SocketAddr,
     /// Whether time stands still at first.
     pub paused: bool,
+    /// Whether to reload the world whenever its folder changes.
+    pub watch: bool,
     /// The file to record the run in, for `world-server replay`.
     pub record: Option<PathBuf>,
     /// Threads that share each step. `None` is one for each core, up to 16.
@@ -60,6 +67,7 @@ impl Default for Options {
             restore: None,
             listen,
             paused: false,
+            watch: false,
             record: None,
             threads: None,
             client_budget: limits::BUDGET_BYTES_PER_S,
@@ -80,6 +88,8 @@ pub struct Server {
     health: HealthReporter,
     stop_listening: oneshot::Sender<()>,
     listening: JoinHandle<()>,
+    /// They end when this is dropped.
+    chores: JoinSet<()>,
 }
 
 impl Server {
@@ -92,8 +102,8 @@ impl Server {
             Some(path) => Some(restoring::read(path).await?),
             None => None,
         };
-        let (source, loaded, store) =
-            open_sources(&options, &database, backup.as_ref(), kits).await?;
+        let (source, mut loaded, store) =
+            open_sources(&options, &database, backup.as_ref(), kits.clone()).await?;
         data.withdraw()?;
         let admin_token = data.admin_token()?;
         let (connections, address) = listener.bind()?;
@@ -106,7 +116,7 @@ impl Server {
             }
             restoring::write(backup, &store).await?;
         }
-        let (world_name, assets) = (loaded.name.clone(), loaded.assets.clone());
+        let (world_name, beginning) = (loaded.name.clone(), Beginning::of(&mut loaded));
         let (mut world, journal) =
             open_world(&store, loaded, data.earlier_database(&database)).await?;
         remember_world(&store, &source).await?;
@@ -125,17 +135,35 @@ impl Server {
                 .map_err(|source| Error::File { path, source })
         });
         let engine = Engine::new(world, identity, journal.clone(), recording.transpose()?);
+        let metrics = engine.metrics.clone();
         let (zone, thread) =
             zone::spawn(engine, options.paused, store.clone()).map_err(Error::System)?;
         let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
 
-        let (routes, health) =
-            services::routes(&zone, &store, &journal, assets, &admin_token, listener.admission())
-                .await;
+        let audit = Audit::start(options.data.join(AUDIT_FILE));
+        let watched = source.path().filter(|_| options.watch).map(PathBuf::from);
+        let reloader =
+            Arc::new(Reloader::new(source, kits, beginning, zone.clone(), metrics.clone()));
+        let mut chores = JoinSet::new();
+        chores.spawn(metrics.clone().keep_history(journal.clone()));
+        if let Some(folder) = watched {
+            chores.spawn(reloader.clone().watch(folder, audit.clone()).await);
+        }
+        let parts = services::Parts {
+            zone: zone.clone(),
+            store: store.clone(),
+            journal: journal.clone(),
+            metrics,
+            audit,
+            reloader,
+        };
+        let (routes, health, backstage) =
+            services::routes(parts, &admin_token, listener.admission()).await;
         let (stop_listening, stopped) = oneshot::channel();
         let certificate = listener.certificate.clone();
-        let listening =
-            tokio::spawn(listener.serve(connections, routes, async { _ = stopped.await }));
+        let listening = tokio::spawn(
+            listener.serve(connections, routes, backstage, async { _ = stopped.await }),
+        );
 
         let server = Self {
             address,
@@ -148,6 +176,7 @@ impl Server {
             health,
             stop_listening,
             listening,
+            chores,
         };
         match server.data.announce(&server.address, certificate.as_deref(), &admin_token) {
             Ok(()) => Ok(server),
@@ -179,6 +208,7 @@ impl Server {
             ended = &mut self.ticking => Some(ended),
         };
         tracing::info!("stopping");
+        self.chores.abort_all();
         let withdrawn = self.data.withdraw();
         services::report_stopping(&self.health).await;
         _ = self.stop_listening.send(());
@@ -208,7 +238,10 @@ async fn open_sources(
     kits: RulesBuilder,
 ) -> Result<(Source, LoadedWorld, Store), Error> {
     let load = |source: &Source| {
-        let loaded = folder::load(source, kits)?;
+        if options.watch && source.path().is_none() {
+            return Err(Error::NothingToWatch(source.to_string()));
+        }
+        let loaded = folder::load_copying(source, kits, options.record.is_some())?;
         for warning in loaded.warnings.iter() {
             let place = format!("{}:{}:{}", warning.file(), warning.line(), warning.column());
             tracing::warn!(?place, message = ?warning.message(), help = warning.help());

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use demesne_domains::{
-    Clearance, Code, Entity, EntityId, Error, Patch, Quat, Snapshot, Use, Value, Vec3,
+    Clearance, Code, Difference, Entity, EntityId, Error, Patch, Quat, Snapshot, Use, Value, Vec3,
 };
 use demesne_protocol::v1::{self, value::Kind};
+use serde_json::{Value as Json, json};
 use tonic::Status;
+
+use crate::folder::{Problem, Severity};
 
 pub(crate) fn status(error: Error) -> Status {
     let code = match error.code {
@@ -123,4 +126,55 @@ pub(crate) fn read_vec3(vector: v1::Vec3) -> Vec3 {
 
 pub(crate) fn read_quat(quat: v1::Quat) -> Quat {
     Quat::from_array(quat.into())
+}
+
+/// As `world-admin` prints it, but that bytes are only counted.
+pub(crate) fn json(value: &v1::Value) -> Json {
+    match &value.kind {
+        None => Json::Null,
+        Some(Kind::Bool(value)) => json!(value),
+        Some(Kind::Int(value)) => json!(value),
+        Some(Kind::Float(value)) => json!(value),
+        Some(Kind::String(text)) => json!(text),
+        Some(Kind::Bytes(bytes)) => json!(format!("({} bytes)", bytes.len())),
+        Some(Kind::List(list)) => list.items.iter().map(json).collect(),
+        Some(Kind::Map(map)) => props_json(&map.entries),
+        Some(Kind::Entity(id)) => json!({ "$entity": id.to_string() }),
+    }
+}
+
+pub(crate) fn props_json(props: &BTreeMap<String, v1::Value>) -> Json {
+    props.iter().map(|(name, value)| (name.clone(), json(value))).collect()
+}
+
+pub(crate) fn problem(problem: &Problem) -> v1::Problem {
+    v1::Problem {
+        warning: problem.severity() == Severity::Warning,
+        file: problem.file().to_owned(),
+        line: problem.line() as u32,
+        column: problem.column() as u32,
+        message: problem.message().to_owned(),
+        help: problem.help().map(str::to_owned),
+    }
+}
+
+/// Why a call that answers with problems has done nothing, if so.
+pub(crate) fn refusal_of(outcome: Result<&[v1::Problem], &Status>) -> Option<String> {
+    let spell = |it: &v1::Problem| format!("{}:{}: {}", it.file, it.line, it.message);
+    match outcome {
+        Ok(problems) => problems.iter().find(|problem| !problem.warning).map(spell),
+        Err(status) => Some(status.message().to_owned()),
+    }
+}
+
+pub(crate) fn difference(difference: Difference) -> v1::Difference {
+    match difference {
+        Difference::Added => v1::Difference::Added,
+        Difference::Changed => v1::Difference::Changed,
+        Difference::Removed => v1::Difference::Removed,
+    }
+}
+
+pub(crate) fn word(difference: v1::Difference) -> String {
+    difference.as_str_name().trim_start_matches("DIFFERENCE_").to_lowercase()
 }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod accounts;
+mod operations;
 mod queries;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use demesne_client_lib::{EntityId, Props, Quat, Vec3};
 
 pub(crate) use self::accounts::{AccountCommand, RoleName};
+pub(crate) use self::operations::{Named, Operation, Page, Watch};
 pub(crate) use self::queries::Query;
 use crate::{load::Load, numbers, props};
 
@@ -28,7 +30,7 @@ const EXAMPLES: &str = r#"Examples:
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
-    /// The server's data folder, with its server.json and admin.token (./data if not given)
+    /// The server's data folder, with its server.json and admin.token (DEMESNE_DATA, or ./data)
     #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
     data: Option<PathBuf>,
     /// The server's address, in place of a data folder
@@ -159,7 +161,8 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   world-admin find --type character
   world-admin find --in 40
-  world-admin find --near -10,0,5 --within 20")]
+  world-admin find --near -10,0,5 --within 20
+  world-admin find --text oak --limit 100 --after 512")]
     Find {
         /// Of this type, or one that extends it
         #[arg(long = "type", value_name = "TYPE")]
@@ -175,18 +178,27 @@ pub(crate) enum Command {
         #[arg(long, value_name = "M", value_parser = numbers::distance, allow_hyphen_values = true)]
         #[arg(requires = "near")]
         within: Option<f32>,
+        /// With this text in its name or its type's, or as its id
+        #[arg(long, value_name = "TEXT")]
+        text: Option<String>,
+        #[command(flatten)]
+        page: Page,
     },
     /// List what an observer sees
     #[command(after_help = "Examples:\n  world-admin sees 40")]
     Sees {
         /// The observer
         id: EntityId,
+        #[command(flatten)]
+        page: Page,
     },
     /// List the observers that see an entity
     #[command(after_help = "Examples:\n  world-admin seen-by 12")]
     SeenBy {
         /// The entity
         id: EntityId,
+        #[command(flatten)]
+        page: Page,
     },
     /// Explain why an observer does or does not see a target
     #[command(after_help = "Examples:\n  world-admin why 40 12")]
@@ -224,6 +236,18 @@ pub(crate) enum Command {
     Account(AccountCommand),
     /// Load the server with guests that walk, and report what they get; their characters stay
     Load(Load),
+    #[command(flatten)]
+    Operation(Operation),
+    Watch(Watch),
+    /// Print the script by which a shell completes these commands
+    #[command(
+        after_help = "Examples:\n  world-admin completions bash\n  world-admin completions zsh"
+    )]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How to find the server.
@@ -249,6 +273,7 @@ impl Cli {
         let mistake = match (self.data.clone(), given) {
             (_, (None, None, None)) if self.ca_file.is_some() => "--ca-file needs --server URL",
             (data, (None, None, None)) => {
+                let data = data.or_else(|| std::env::var_os("DEMESNE_DATA").map(PathBuf::from));
                 return Ok(Target::DataFolder(data.unwrap_or("./data".into())));
             }
             (None, (Some(url), Some(file), None)) => {

@@ -16,6 +16,7 @@ mod accounts;
 mod answers;
 mod backup;
 mod files;
+mod operations;
 mod queries;
 mod requests;
 #[cfg(test)]
@@ -23,7 +24,10 @@ mod tests;
 
 use std::path::Path;
 
-use demesne_protocol::v1::{self, admin_service_client::AdminServiceClient};
+use demesne_protocol::v1::{
+    self, admin_service_client::AdminServiceClient,
+    operations_service_client::OperationsServiceClient,
+};
 
 pub use self::{
     accounts::{Account, Role, Sanction},
@@ -44,6 +48,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Admin {
     client: AdminServiceClient<AuthorisedChannel>,
+    operations: OperationsServiceClient<AuthorisedChannel>,
     connection: Connection,
 }
 
@@ -100,8 +105,10 @@ impl Admin {
     }
 
     fn over(channel: AuthorisedChannel, connection: Connection) -> Self {
+        let operations = OperationsServiceClient::new(channel.clone())
+            .max_decoding_message_size(MAX_MESSAGE_BYTES);
         let client = AdminServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Self { client, connection }
+        Self { client, operations, connection }
     }
 
     /// Its connection, which carries no token by itself.

@@ -118,6 +118,10 @@ pub struct Filter {
     pub parent: Option<EntityId>,
     /// Origins within so many metres of a point, among the children of `parent` or of the root.
     pub near: Option<(Vec3, f32)>,
+    /// Its id, or a part of its name or of its type's, in any letter case.
+    pub text: Option<String>,
+    /// Only those with a higher id.
+    pub after: Option<EntityId>,
 }
 
 impl Filter {
@@ -143,6 +147,9 @@ impl Filter {
             near: self.near.map(|(point, _)| wire::write_vec3(point)),
             within: self.near.map_or(0.0, |(_, within)| within),
             page: 0,
+            text: self.text.unwrap_or_default(),
+            after: self.after.map_or(0, |id| id.0),
+            limit: None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Applying a frame that has passed its check.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use demesne_physics::{math, quantise};
@@ -29,7 +30,7 @@ impl Replica {
         // A frame that only carries a late reply does not turn the clock back.
         self.tick = self.tick.max(frame.tick);
         for entity_type in frame.types {
-            self.define(entity_type);
+            self.define(entity_type, &mut events);
         }
         self.models
             .extend(frame.models.into_iter().filter_map(|it| Some((it.number, it.shape?.into()))));
@@ -52,12 +53,12 @@ impl Replica {
         events
     }
 
-    fn define(&mut self, entity_type: v1::EntityType) {
+    fn define(&mut self, entity_type: v1::EntityType, events: &mut Vec<Event>) {
         let new = Arc::new(entity_type);
         let Some(old) = self.types.insert(new.name.clone(), Arc::clone(&new)) else { return };
         for entity in self.entities.values_mut() {
             if Arc::ptr_eq(&entity.entity_type, &old) {
-                Arc::make_mut(entity).entity_type = Arc::clone(&new);
+                events.push(retype(Arc::make_mut(entity), &new));
             }
         }
     }
@@ -88,6 +89,13 @@ impl Replica {
     /// As the update that would have had the same effect.
     fn refresh(&mut self, entity: v1::Entity, events: &mut Vec<Event>) {
         let v1::Entity { id, parent, pos, orientation, velocity, mut props, collider, .. } = entity;
+        // Its type may have been renamed.
+        let named = self.types.get(&entity.r#type).cloned();
+        if let Some(new) =
+            named.filter(|it| it.name != self.entities[&EntityId(id)].entity_type.name)
+        {
+            events.push(retype(self.entity_mut(EntityId(id)), &new));
+        }
         let old = &self.entities[&EntityId(id)];
         let removed =
             old.own_props.keys().filter(|&name| !props.contains_key(name)).cloned().collect();
@@ -172,6 +180,16 @@ impl Replica {
             self.links.insert((parent, child));
         }
     }
+}
+
+/// Gives an entity the type that a reload has changed, and tells of the defaults that reach it.
+fn retype(entity: &mut Entity, new: &Arc<v1::EntityType>) -> Event {
+    let old = std::mem::replace(&mut entity.entity_type, Arc::clone(new));
+    let differs = |name: &&String| {
+        old.props.get(*name) != new.props.get(*name) && !entity.own_props.contains_key(*name)
+    };
+    let names = BTreeSet::from_iter(old.props.keys().chain(new.props.keys()).filter(differs));
+    Event::Updated { id: entity.id, names: names.into_iter().cloned().collect() }
 }
 
 fn read_welcome(welcome: v1::Welcome) -> Welcome {

@@ -34,6 +34,11 @@ impl Bridge for Chat {
             let speaker = speaker.and_then(|id| play.client.replica().entity(id));
             play.notices.quote(&speaker.map_or("Someone".into(), label), text);
             play.audio.play("chat");
+        } else if let Event::Saw { name, data, .. } = event
+            && let Some(text) = data.as_str().filter(|_| name == demesne_protocol::ANNOUNCEMENT)
+        {
+            play.notices.announce(text);
+            play.audio.play("chat");
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::queue::{Job, JobKey};
 use crate::store::Changes;
 use crate::tree::{Image, Motion, Slot};
-use crate::{Context, EntityId, Error, Event, Record, Reshaped, State, index};
+use crate::{Context, EntityId, Error, Event, Record, Reshaped, State, Tracing, index};
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -13,6 +13,8 @@ pub(crate) struct Log {
     pub(crate) undo: Vec<Undo>,
     /// Of the whole step.
     pub(crate) events: Vec<Event>,
+    pub(crate) tracing: Tracing,
+    pub(crate) is_tracing: bool,
 }
 
 /// One write, with what was there before it.
@@ -37,8 +39,10 @@ impl Context<'_> {
         let clock = self.state.clock.clone();
         let (writes, events) = (self.log.undo.len(), self.log.events.len());
         let unsettled = self.state.views.unsettled.len();
+        let traced = self.log.tracing.ops.len();
         let result = work(self);
-        if result.is_err() {
+        if let Err(error) = &result {
+            self.log.tracing.undo(traced, error);
             self.log.undo.drain(writes..).rev().for_each(|write| write.undo(self.state));
             self.log.events.truncate(events);
             self.state.views.unsettled.truncate(unsettled);

@@ -17,7 +17,7 @@ pub use rewind::Rewind;
 pub use trace::{Divergence, Trace};
 pub(crate) use undo::undoing;
 
-use crate::{Input, TickOutput, World};
+use crate::{Input, Phase, Reload, TickOutput, World};
 
 /// One call that advances a world, as a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub enum Turn {
     Step(Vec<Input>),
     /// [`World::apply`]: no time passes.
     Apply(Vec<Input>),
+    /// [`World::reload`]: no time passes, and the rules are others.
+    Reload(Box<Reload>),
 }
 
 /// What a world adds to its outputs, for those that keep its history. Each costs time.
@@ -39,17 +41,25 @@ pub(crate) struct Watching {
 impl Turn {
     /// What it admits.
     pub fn inputs(&self) -> &[Input] {
-        let (Self::Step(inputs) | Self::Apply(inputs)) = self;
-        inputs
+        match self {
+            Self::Step(inputs) | Self::Apply(inputs) => inputs,
+            Self::Reload(_) => &[],
+        }
     }
 }
 
 impl World {
-    /// Steps or applies, as `turn` says.
+    /// Steps, applies or reloads, as `turn` says.
     pub fn play(&mut self, turn: Turn) -> TickOutput {
+        self.play_watched(turn, |_| {})
+    }
+
+    /// As [`play`](Self::play), with a step [watched](Self::step_watched).
+    pub fn play_watched(&mut self, turn: Turn, entering: impl FnMut(Phase)) -> TickOutput {
         match turn {
-            Turn::Step(inputs) => self.step(inputs),
+            Turn::Step(inputs) => self.step_watched(inputs, entering),
             Turn::Apply(inputs) => self.apply(inputs),
+            Turn::Reload(reload) => self.reload(&reload),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Turn;
 use super::tape::{FORMAT, Heading, MAGIC, write_frame};
 use crate::store::{RELEASE, encode};
-use crate::{TickOutput, World};
+use crate::{Phase, TickOutput, World};
 
 /// Records a checkpoint and every turn after it, for a [`Replay`](crate::Replay). Its owner takes
 /// the bytes as they come and appends them to a file; any first part of them is a recording.
@@ -24,7 +24,7 @@ impl Recorder {
         let heading = Heading {
             release: RELEASE.to_owned(),
             label: label.to_owned(),
-            rules: world.rules().fingerprint(),
+            rules: world.rules().fingerprint().clone(),
             digest: world.digest(),
         };
         let mut tape = [MAGIC, &FORMAT.to_le_bytes()].concat();
@@ -36,9 +36,19 @@ impl Recorder {
     /// Plays a turn in the world that it was started on, and records it. If a ruleset panics, the
     /// turn is recorded all the same, so that a replay meets the same fault.
     pub fn play(&mut self, world: &mut World, turn: Turn) -> TickOutput {
+        self.play_watched(world, turn, |_| {})
+    }
+
+    /// As [`play`](Self::play), with a step [watched](World::step_watched).
+    pub fn play_watched(
+        &mut self,
+        world: &mut World,
+        turn: Turn,
+        entering: impl FnMut(Phase),
+    ) -> TickOutput {
         write_frame(&mut self.tape, &encode(&turn));
         world.watching.footprints = true;
-        let output = world.play(turn);
+        let output = world.play_watched(turn, entering);
         output.footprint.iter().for_each(|it| write_frame(&mut self.tape, &encode(it)));
         output
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::tape::{Heading, Reader};
 use super::{Divergence, Footprint, Turn};
 use crate::store::{RELEASE, decode_nested};
-use crate::{Checkpoint, LoadError, Rules, TickOutput, World};
+use crate::{Checkpoint, LoadError, Reload, Rules, TickOutput, World};
 
 /// An input is recorded before it is checked, so it may be nested deeper than a world allows.
 const NESTING: usize = 320;
@@ -84,7 +84,7 @@ impl<R: Read> Replay<R> {
     /// The world as the recording starts.
     pub fn start(&mut self, rules: impl Into<Arc<Rules>>) -> Result<World, ReplayError> {
         let rules = rules.into();
-        if let Some(difference) = self.heading.rules.difference_to(&rules.fingerprint()) {
+        if let Some(difference) = self.heading.rules.difference_to(rules.fingerprint()) {
             return Err(ReplayError::OtherRules(difference));
         }
         let checkpoint = Checkpoint::from_bytes(self.reader.frame()?.ok_or(ReplayError::NoStart)?);
@@ -97,6 +97,18 @@ impl<R: Read> Replay<R> {
         }
         world.watching.footprints = true;
         Ok(world)
+    }
+
+    /// In place of playing it: its first reload, if it has one.
+    pub fn first_reload(mut self) -> Result<Option<Box<Reload>>, ReplayError> {
+        self.reader.frame()?;
+        while let Some(turn) = self.next_turn()? {
+            match turn {
+                Turn::Reload(reload) => return Ok(Some(reload)),
+                _ => drop(self.next_value::<Footprint>()?),
+            }
+        }
+        Ok(None)
     }
 
     /// The next turn to play, or `None` once there is an [`ending`](Self::ending).

@@ -44,8 +44,12 @@ impl Rewind {
     }
 
     /// Plays a turn in `world`, and keeps it. If the world has changed in any other way since the
-    /// last call, the buffer starts afresh.
+    /// last call, the buffer starts afresh. So it does after a reload, which cannot be undone.
     pub fn play(&mut self, world: &mut World, turn: Turn) -> TickOutput {
+        if matches!(turn, Turn::Reload(_)) {
+            *self = Self::new(self.ticks);
+            return world.play(turn);
+        }
         if world.digest() != self.digest {
             *self = Self::new(self.ticks);
         }

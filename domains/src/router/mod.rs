@@ -20,7 +20,9 @@ impl Context<'_> {
     /// moved, that is the part that was split off, or the stack that it joined.
     pub fn apply(&mut self, op: Op) -> Result<EntityId, Error> {
         op.check()?;
+        let depth = self.depth;
         self.link(|context| {
+            context.trace(&op, depth);
             let slot = context.target_of(&op)?.slot;
             match (&op.verb, op.from) {
                 (Verb::Timer(timer), _) => context.ring(slot, timer.clone()).map(|()| op.to),
@@ -153,6 +155,12 @@ impl Entity<'_> {
         Err(Error::new(Code::Conflict, format!("entity {id} is inert: {cause}"))
             .with_hint("put that back in the world's rules, and restart"))
     }
+}
+
+/// Whether a ruleset around `observer` wants the hooks for what it sees.
+pub(crate) fn is_attended(observer: Entity<'_>) -> bool {
+    let catalogue = &observer.state.rules.catalogue;
+    bindings(observer).iter().any(|&(_, ruleset)| catalogue.ruleset(ruleset).attends(observer))
 }
 
 /// The rulesets that run around `entity`, nearest domain first. Each comes once.

@@ -25,21 +25,23 @@ impl DomainIndex {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RulesetIndex(u16);
 
+#[derive(Clone)]
 pub(crate) struct Catalogue {
-    pub(super) domains: Vec<Box<dyn Domain>>,
-    pub(super) rulesets: Vec<(Box<dyn Ruleset>, Schedule)>,
+    pub(super) domains: Vec<Arc<dyn Domain>>,
+    pub(super) rulesets: Vec<(Arc<dyn Ruleset>, Arc<Schedule>)>,
     pub(super) terrains: BTreeMap<String, Arc<Heightfield>>,
     /// By [`model_key`].
     pub(super) models: BTreeMap<String, Model>,
     pub(super) colliders: BTreeMap<String, Shape>,
     /// The properties whose bearers are listed, in order.
     pub(crate) indexed: Vec<&'static str>,
-    pub(super) resources: Vec<Box<dyn Any + Send + Sync>>,
+    pub(super) resources: Vec<Arc<dyn Any + Send + Sync>>,
     /// A hash of each file that kits have read.
     pub(super) sources: BTreeMap<String, u64>,
 }
 
 /// The colliders of one model, which all its instances share.
+#[derive(Clone, PartialEq)]
 pub(crate) struct Model {
     pub(crate) mesh: Shape,
     pub(crate) compound: Shape,
@@ -53,10 +55,10 @@ impl Default for Catalogue {
     fn default() -> Self {
         Self {
             domains: vec![
-                Box::new(Physical),
-                Box::new(Inventory),
-                Box::new(Void),
-                Box::new(Container),
+                Arc::new(Physical),
+                Arc::new(Inventory),
+                Arc::new(Void),
+                Arc::new(Container),
             ],
             rulesets: Vec::new(),
             terrains: BTreeMap::new(),
@@ -70,6 +72,19 @@ impl Default for Catalogue {
 }
 
 impl Catalogue {
+    /// Whether a profile or an index that was made with it is right for `other` too.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.domain_names().eq(other.domain_names())
+            && self.rulesets().map(Ruleset::name).eq(other.rulesets().map(Ruleset::name))
+            && (&self.terrains, &self.models) == (&other.terrains, &other.models)
+            && (&self.colliders, &self.indexed) == (&other.colliders, &other.indexed)
+    }
+
+    /// Whether any domain reads this property for sight.
+    pub(crate) fn sight_reads(&self, name: &str) -> bool {
+        self.domains.iter().any(|domain| domain.sight_reads(name))
+    }
+
     pub(crate) fn domain(&self, index: DomainIndex) -> &dyn Domain {
         &*self.domains[usize::from(index.0)]
     }

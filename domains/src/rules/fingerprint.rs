@@ -8,15 +8,28 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Rules;
+use crate::Difference;
 use crate::store::hash;
 
 /// A hash of each part of a set of rules, by what a person would call that part. Of rulesets and
 /// domains, which are code, it has only the names. It holds within one release.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fingerprint(BTreeMap<String, u64>);
 
 impl Rules {
-    pub(crate) fn fingerprint(&self) -> Fingerprint {
+    /// Each part in which `now` differs from these rules, but for types, as a person would call it.
+    /// The first call on either hashes its terrains and models.
+    pub fn differences_to(&self, now: &Self) -> Vec<(String, Difference)> {
+        let all = self.fingerprint().differences_to(now.fingerprint());
+        let others = all.filter(|(part, _)| !part.starts_with("the type "));
+        others.map(|(part, how)| (part.clone(), how)).collect()
+    }
+
+    pub(crate) fn fingerprint(&self) -> &Fingerprint {
+        self.fingerprint.get_or_init(|| self.hash_parts())
+    }
+
+    fn hash_parts(&self) -> Fingerprint {
         let catalogue = &self.catalogue;
         let mut parts = BTreeMap::from([("the settings".to_owned(), of_debug(&self.settings))]);
         let mut add = |what: &str, name: &str, hash| {
@@ -44,17 +57,29 @@ impl Fingerprint {
     /// Says what has become of these rules in `now`, if anything has.
     pub(crate) fn difference_to(&self, now: &Self) -> Option<String> {
         const NAMED: usize = 3;
-        let changed = self.0.iter().filter_map(|(part, hash)| match now.0.get(part) {
-            Some(other) => (other != hash).then_some((part, "changed")),
-            None => Some((part, "went missing")),
-        });
-        let added = now.0.keys().filter(|part| !self.0.contains_key(*part));
-        let all: Vec<_> = changed.chain(added.map(|part| (part, "was added"))).collect();
+        let spelled = |(part, how)| match how {
+            Difference::Added => (part, "was added"),
+            Difference::Changed => (part, "changed"),
+            Difference::Removed => (part, "went missing"),
+        };
+        let all: Vec<(&String, _)> = self.differences_to(now).map(spelled).collect();
         let mut named: Vec<_> = (all.iter().take(NAMED))
             .map(|(part, how)| format!("{} {how}", part.replace(char::is_control, " ")))
             .collect();
         named.extend((all.len() > NAMED).then(|| format!("and {} more", all.len() - NAMED)));
         (!all.is_empty()).then(|| named.join(", "))
+    }
+
+    fn differences_to<'a>(
+        &'a self,
+        now: &'a Self,
+    ) -> impl Iterator<Item = (&'a String, Difference)> {
+        let changed = self.0.iter().filter_map(|(part, hash)| match now.0.get(part) {
+            Some(other) => (other != hash).then_some((part, Difference::Changed)),
+            None => Some((part, Difference::Removed)),
+        });
+        let added = now.0.keys().filter(|part| !self.0.contains_key(*part));
+        changed.chain(added.map(|part| (part, Difference::Added)))
     }
 }
 

@@ -5,7 +5,7 @@ mod fingerprint;
 mod types;
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use demesne_physics::{Heightfield, Shape};
 
@@ -45,6 +45,7 @@ pub struct Rules {
     settings: Settings,
     types: Types,
     pub(crate) catalogue: Catalogue,
+    fingerprint: OnceLock<Fingerprint>,
 }
 
 impl Rules {
@@ -61,6 +62,11 @@ impl Rules {
     /// The type `name`, whatever its letter case. The error suggests a likely one.
     pub fn entity_type(&self, name: &str) -> Result<&Arc<EntityType>, Error> {
         self.types.get(name)
+    }
+
+    /// As [`entity_type`](Self::entity_type), and spends no time on a suggestion.
+    pub(crate) fn find_type(&self, name: &str) -> Option<&Arc<EntityType>> {
+        self.types.find(name)
     }
 
     /// Every type, in order of name.
@@ -85,12 +91,12 @@ impl Rules {
 }
 
 /// Gathers the parts of [`Rules`].
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RulesBuilder {
     settings: Settings,
     types: Vec<TypeDeclaration>,
     base_types: Vec<TypeDeclaration>,
-    kits: Vec<Box<dyn Kit>>,
+    kits: Vec<Arc<dyn Kit>>,
     catalogue: Catalogue,
     errors: Vec<RulesError>,
 }
@@ -122,7 +128,7 @@ impl RulesBuilder {
     /// Adds a kit, which reads its own files when a world's folder is loaded.
     #[must_use]
     pub fn with_kit(mut self, kit: impl Kit + 'static) -> Self {
-        self.kits.push(Box::new(kit));
+        self.kits.push(Arc::new(kit));
         self
     }
 
@@ -143,7 +149,7 @@ impl RulesBuilder {
     /// Like all rules, it must give the same answers for as long as it lives.
     #[must_use]
     pub fn with_resource(mut self, resource: impl Any + Send + Sync) -> Self {
-        self.catalogue.resources.push(Box::new(resource));
+        self.catalogue.resources.push(Arc::new(resource));
         self
     }
 
@@ -183,7 +189,7 @@ impl RulesBuilder {
             name,
             name == "none" || self.catalogue.domain_named(name).is_some(),
         );
-        self.catalogue.domains.push(Box::new(domain));
+        self.catalogue.domains.push(Arc::new(domain));
         self
     }
 
@@ -197,7 +203,7 @@ impl RulesBuilder {
         self.catalogue.indexed.extend(ruleset.indexes());
         self.catalogue.indexed.sort_unstable();
         self.catalogue.indexed.dedup();
-        self.catalogue.rulesets.push((Box::new(ruleset), schedule));
+        self.catalogue.rulesets.push((Arc::new(ruleset), Arc::new(schedule)));
         self
     }
 
@@ -239,7 +245,7 @@ impl RulesBuilder {
                 report("players.kit", error);
             }
         }
-        (Rules { settings, types, catalogue }, errors)
+        (Rules { settings, types, catalogue, fingerprint: OnceLock::new() }, errors)
     }
 
     fn check_new(&mut self, what: &str, name: &str, taken: bool) {

@@ -128,10 +128,13 @@ impl Types {
     }
 
     pub(super) fn get(&self, name: &str) -> Result<&Arc<EntityType>, Error> {
-        let found = self.0.get(name).or_else(|| self.0.get(&fold(name)));
-        found.ok_or_else(|| {
+        self.find(name).ok_or_else(|| {
             Error::unknown(Code::NotFound, "type", name, self.iter().map(|known| known.name()))
         })
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&Arc<EntityType>> {
+        self.0.get(name).or_else(|| self.0.get(&fold(name)))
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &EntityType> {

@@ -18,7 +18,7 @@ pub use checkpoint::Checkpoint;
 pub(crate) use checkpoint::{RELEASE, Residue};
 pub(crate) use digest::{Digest, hash};
 pub(crate) use meter::Meter;
-pub(crate) use rows::{Change, encode};
+pub(crate) use rows::{Change, Key, encode};
 pub use rows::{ChangeSet, Row, SAVE_FORMAT};
 pub(crate) use save::decode_nested;
 pub use save::{LoadError, Save};

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::rows::{CLOCK, ENTITY, JOB, MOTION, RECORD};
-use super::{Change, ChangeSet, Clock, Meter, SAVE_FORMAT};
+use super::{Change, ChangeSet, Clock, Key, Meter, SAVE_FORMAT};
 use crate::context::checked_profile_for;
 use crate::id::IdPool;
 use crate::props::{Name, Names, Profile, Props};
-use crate::queue::{JobKey, Queue};
+use crate::queue::{Job, JobKey, Queue};
 use crate::records::Records;
 use crate::things::modifiers;
 use crate::tree::Motion;
-use crate::{EntityId, EntityType, Rules, State, index, limits};
+use crate::{EntityId, EntityType, Error, Rename, Rules, State, index, limits};
 
 /// Why a save or a checkpoint will not open.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -92,6 +92,37 @@ impl Save {
     /// Whether it has no row, as in a store that has never held a world.
     pub fn is_empty(&self) -> bool {
         self.clock.is_none() && self.entities.is_empty()
+    }
+
+    /// All of `state`, migrated for `rules`, and the keys of what that has changed.
+    pub(crate) fn of(
+        state: &State,
+        rules: &Rules,
+        rename: Option<&Rename>,
+    ) -> Result<(Self, Vec<Key>), Error> {
+        let (queue, records) = (state.queue.clone(), state.records.clone());
+        let mut save = Self { clock: Some(state.clock.clone()), queue, records, ..Self::default() };
+        let mut changed = Vec::new();
+        save.entities.reserve(state.entity_count());
+        for entity in state.living() {
+            let migrated = rename.map(|it| it.migrate(entity, rules)).transpose()?.flatten();
+            changed.extend(migrated.is_some().then(|| Key::Entity(entity.id())));
+            let (type_name, mut props) = migrated
+                .unwrap_or_else(|| (entity.entity_type().name.clone(), entity.stored().clone()));
+            props.intern_names(&mut save.names);
+            let (id, parent) = (entity.id(), entity.parent().map(|it| it.id()));
+            save.entities.push(Stored { id, type_name, parent, props, motion: *entity.motion() });
+        }
+        for (&key, job) in &mut save.queue {
+            if let Job::Op { op, depth } = &**job
+                && let Some(op) = rename.and_then(|it| it.migrate_op(op, state))
+            {
+                *job = Arc::new(Job::Op { op, depth: *depth });
+                changed.push(Key::Job(key));
+            }
+        }
+        changed.sort_unstable();
+        Ok((save, changed))
     }
 
     pub(crate) fn entity_count(&self) -> usize {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::props::known;
 use crate::tree::Slot;
-use crate::{Context, EntityId, Error, Op, Value, Verb};
+use crate::{Context, EntityId, Error, Hook, Op, Sighting, Value, Verb};
 
 /// What a [`Verb::Timer`] ends. Only the core makes one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,21 @@ pub(super) enum Purpose {
     Task,
     Cooldown(String),
     Effect(String),
+    Appeared(EntityId),
+    Disappeared(EntityId),
+}
+
+/// What it is for, such as `the cooldown of "chop"`.
+impl std::fmt::Display for Timer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.purpose {
+            Purpose::Task => f.write_str("its task"),
+            Purpose::Cooldown(verb) => write!(f, "the cooldown of {verb:?}"),
+            Purpose::Effect(name) => write!(f, "the effect {name:?}"),
+            Purpose::Appeared(id) => write!(f, "entity {id} appeared"),
+            Purpose::Disappeared(id) => write!(f, "entity {id} disappeared"),
+        }
+    }
 }
 
 impl Context<'_> {
@@ -51,7 +66,22 @@ impl Context<'_> {
                 self.mark_entry(slot, known::EFFECTS, name, None)
             }
             Purpose::Cooldown(_) | Purpose::Effect(_) => Ok(()),
+            &Purpose::Appeared(id) => self.publish(Hook::APPEARED, self.at(slot).id(), &id.into()),
+            &Purpose::Disappeared(id) => {
+                self.publish(Hook::DISAPPEARED, self.at(slot).id(), &id.into())
+            }
         }
+    }
+
+    /// Hooks cannot run while views are brought up to date, so they wait for the next turn.
+    pub(crate) fn queue_sightings(&mut self, sightings: &[Sighting]) -> Result<(), Error> {
+        for &Sighting { observer, entity, appeared, .. } in sightings {
+            let purpose = if appeared { Purpose::Appeared } else { Purpose::Disappeared };
+            if entity != observer {
+                self.set_timer(observer, purpose(entity), self.tick())?;
+            }
+        }
+        Ok(())
     }
 
     /// Writes or removes one entry of a map that the core keeps. An empty map is removed.

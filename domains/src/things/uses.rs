@@ -174,7 +174,11 @@ impl Context<'_> {
         target: EntityId,
         terms: &Use,
     ) -> Result<EntityId, Error> {
-        let done = self.route(Op::use_as(target, &terms.verb).by(actor))?;
+        let op = Op::use_as(target, &terms.verb).by(actor);
+        if terms.duration_s > 0.0 {
+            self.trace(&op, self.depth);
+        }
+        let done = self.route(op)?;
         if let Some(user) = self.entity(actor).ok().filter(|_| terms.cooldown_s > 0.0) {
             let (slot, until) = (user.slot, self.tick() + self.ticks_in(terms.cooldown_s));
             self.mark_entry(slot, known::COOLDOWNS, &terms.verb, Some(Value::Int(until as i64)))?;

@@ -1,6 +1,7 @@
 //! One zone: its state, and the ways to start, read and copy it.
 
 mod moving;
+mod reloading;
 mod report;
 mod step;
 mod threads;
@@ -28,7 +29,7 @@ const OPENING_PASSES: u64 = 6;
 /// [`step`](Self::step) and [`apply`](Self::apply).
 pub struct World {
     state: State,
-    log: Log,
+    pub(crate) log: Log,
     changes: Changes,
     unsaved: UnsavedMotion,
     digest: Digest,

@@ -17,6 +17,7 @@ impl World {
         output.reshaped = std::mem::take(&mut changes.reshaped);
         output.tick = state.clock.tick;
         output.events = std::mem::take(&mut log.events);
+        output.tracing = std::mem::take(&mut log.tracing);
         output.changes.clock = Some(state.clock.clone());
         output.moved.reserve(changes.touched.len());
         let watchers =

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::queue::Job;
+use crate::router::is_attended;
 use crate::rules::RulesetIndex;
 use crate::sight::{may_narrow_otherwise, refresh_views};
 use crate::{
-    Context, EntityId, Error, Event, Input, Op, Outcome, Phase, TickOutput, Verb, World, index,
-    players,
+    Context, EntityId, Error, Event, Input, Op, Outcome, Phase, Sighting, TickOutput, Verb, World,
+    index, players,
 };
 
 /// How long an op waits before it tries an inert target again.
@@ -99,7 +100,7 @@ impl World {
 
     fn admit(&mut self, input: Input) -> Result<Outcome, Error> {
         let nothing = |()| (None, false);
-        let mut subtree = None;
+        let (mut subtree, mut placings) = (None, Vec::new());
         let (entity, created) = self.transact(Phase::Inputs, None, 0, |context| match input {
             Input::Ids(block) => context.state.ids.grant(block).map(nothing),
             Input::Admin(op) => {
@@ -124,13 +125,17 @@ impl World {
                 context.detach(id).map(|taken| subtree = Some(Box::new(taken))).map(nothing)
             }
             Input::Attach(subtree, to) => context.attach(*subtree, to).map(|id| (Some(id), false)),
+            Input::Place(group) => {
+                context.place_group(&group).map(|done| placings = done).map(nothing)
+            }
             Input::LeaveAll => {
                 let online = context.online();
                 online.into_iter().try_for_each(|id| players::leave(context, id)).map(nothing)
             }
         })?;
         let entity = entity.and_then(|id| self.entity(id).ok());
-        Ok(Outcome { entity: entity.map(|entity| Box::new(entity.snapshot())), created, subtree })
+        let entity = entity.map(|entity| Box::new(entity.snapshot()));
+        Ok(Outcome { entity, created, subtree, placings })
     }
 
     fn run_due_jobs(&mut self, phase: Phase, budget: &mut u32, output: &mut TickOutput) {
@@ -210,6 +215,22 @@ impl World {
             self.changes.touched.iter().for_each(|it| index::doubt_decks(&mut self.state, it.slot));
         }
         output.sightings = refresh_views(&mut self.state, &self.threads);
+        self.queue_notices(&output.sightings);
+    }
+
+    /// Has the next turn publish the sightings of each observer that a ruleset attends to.
+    pub(super) fn queue_notices(&mut self, sightings: &[Sighting]) {
+        if self.state.governed.is_empty() {
+            return;
+        }
+        for sightings in sightings.chunk_by(|a, b| a.observer == b.observer) {
+            let observer = sightings[0].observer;
+            if self.entity(observer).is_ok_and(|it| it.is_observer() && is_attended(it)) {
+                let queue = |it: &mut Context<'_>| it.queue_sightings(sightings);
+                let result = self.transact(Phase::Placement, None, 0, queue);
+                self.note_failure(observer, result);
+            }
+        }
     }
 
     pub(super) fn transact<T>(

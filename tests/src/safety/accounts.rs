@@ -22,7 +22,7 @@ async fn end_of(player: &mut Player) -> Result<(), Error> {
 async fn a_role_decides_which_admin_calls_a_session_may_make_from_its_next_call() {
     let server = TestServer::paused_blank();
     let mut caller = Caller::new(&server, token_of(&server, "Ada", "secret").await).await;
-    let all: Vec<_> = methods().into_iter().filter(|it| it.path.contains("Admin")).collect();
+    let all: Vec<_> = methods().into_iter().filter(|it| it.is_for_admins()).collect();
     let mut denied_to = async |role: &str| {
         assert_eq!(server.json(&["role", "ada", role])["role"], role);
         let mut denied = Vec::new();
@@ -35,7 +35,7 @@ async fn a_role_decides_which_admin_calls_a_session_may_make_from_its_next_call(
         denied
     };
     let changing = "Create Set Move Delete Equip Use Pause Resume Step Backup SetRole ResetPassword \
-                    Kick Ban Unban Mute Unmute";
+                    Kick Ban Unban Mute Unmute Announce Reload Apply";
     assert_eq!(denied_to("read-only").await.join(" "), changing);
     assert_eq!(denied_to("admin").await.join(" "), "");
     assert_eq!(denied_to("player").await.len(), all.len());

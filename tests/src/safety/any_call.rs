@@ -38,6 +38,10 @@ pub(super) fn methods() -> Vec<Method> {
 }
 
 impl Method {
+    pub(super) fn is_for_admins(&self) -> bool {
+        ["AdminService", "OperationsService"].iter().any(|service| self.path.contains(service))
+    }
+
     pub(super) fn name(&self) -> &str {
         self.descriptor.name()
     }

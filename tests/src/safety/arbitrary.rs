@@ -53,7 +53,7 @@ async fn no_message_to_any_rpc_brings_the_server_down_or_spoils_its_save() {
             let count = if method.descriptor.client_streaming() { 8 } else { 1 };
             let messages =
                 Vec::from_iter((0..count).map(|_| maker.request(method.descriptor.input_type())));
-            let caller = if method.path.contains("Admin") { &mut operator } else { &mut player };
+            let caller = if method.is_for_admins() { &mut operator } else { &mut player };
             match caller.call(method, messages.clone()).await {
                 Ok(()) => drop(accepted.insert(&method.path)),
                 Err(status) => {

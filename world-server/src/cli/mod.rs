@@ -5,15 +5,18 @@ mod bake;
 mod export;
 mod exposure;
 mod import;
+mod logging;
 mod outcome;
 mod replay;
 mod run;
+mod settings;
 mod store;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use demesne_domains::RulesBuilder;
 
 const EXAMPLES: &str = "\
@@ -35,7 +38,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::RunArgs),
+    Run(Box<run::RunArgs>),
     New(author::NewArgs),
     Check(author::CheckArgs),
     #[command(subcommand)]
@@ -48,9 +51,17 @@ enum Command {
 /// Runs the command that this process's arguments ask for. `kits` gives the rulesets, domains and
 /// types that world folders may use on top of the built-in ones.
 pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
-    let cli = Cli::parse_from(json_last(std::env::args_os().collect()));
-    match cli.command.unwrap_or(Command::Run(cli.run)) {
-        Command::Run(args) => run::run(args, kits()),
+    let mut args = json_last(std::env::args_os().collect());
+    match settings::from_file(Cli::command(), &args) {
+        Ok(more) => args.extend(more),
+        Err(cause) => {
+            _ = writeln!(io::stderr(), "error: {cause}");
+            return ExitCode::from(2);
+        }
+    }
+    let cli = Cli::parse_from(args);
+    match cli.command.unwrap_or(Command::Run(cli.run.into())) {
+        Command::Run(args) => run::run(*args, kits()),
         Command::New(args) => author::run_new(args, kits),
         Command::Check(args) => author::run_check(args, kits),
         Command::Import(format) => import::run(format, kits),

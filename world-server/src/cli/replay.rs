@@ -7,15 +7,17 @@ use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use demesne_domains::{
-    Ending, EntityId, Input, Replay, ReplayError, Rewind, RulesBuilder, Turn, World,
+    Ending, EntityId, Input, Reload, Replay, ReplayError, Rewind, Rules, RulesBuilder, Turn, World,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use super::outcome::{Failure, Outcome};
 use crate::folder::{self, Source};
+use crate::reloader::Sources;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,17 +81,15 @@ fn replay(args: &ReplayArgs, kits: RulesBuilder) -> Result<Outcome, Failure> {
     let progress = progress(file.metadata().map_or(0, |found| found.len()));
     let mut replay = Replay::open(BufReader::new(progress.wrap_read(file))).map_err(unplayable)?;
 
-    let source = match &args.world {
-        Some(world) => Source::parse(world)?,
-        None => Source::parse(replay.label()).map_err(|_| {
-            let cause = format!("the recording's world, {:?}, is not here", replay.label());
-            failure(cause, Some("say where it is with --world"))
-        })?,
+    let mut world = match start(&mut replay, args, &kits, unplayable) {
+        Err(failure) if args.world.is_none() => {
+            let rules = rules_before_reload(args, &kits).ok_or(failure)?;
+            replay.start(rules).map_err(unplayable)?
+        }
+        world => world?,
     };
-    let loaded = folder::load(&source, kits).map_err(|it| Failure::of_world(&source, it))?;
-    let mut world = replay.start(loaded.rules).map_err(unplayable)?;
     world.set_threads(args.threads).map_err(|error| failure(error.to_string(), None))?;
-    let verified = play(&mut replay, &mut world, args, unplayable)?;
+    let verified = play(&mut replay, &mut world, args, &kits, unplayable)?;
     let has_diverged = matches!(replay.ending(), Some(Ending::Diverged(_)));
     if let Some(until) = args.until.filter(|&until| until != verified.tick && !has_diverged) {
         let side = if until < verified.tick { "starts" } else { "ends" };
@@ -99,10 +99,43 @@ fn replay(args: &ReplayArgs, kits: RulesBuilder) -> Result<Outcome, Failure> {
     Ok(verified.outcome(replay.ending()))
 }
 
+fn start(
+    replay: &mut Replay<impl Read>,
+    args: &ReplayArgs,
+    kits: &RulesBuilder,
+    unplayable: impl Fn(ReplayError) -> Failure,
+) -> Result<World, Failure> {
+    let source = match &args.world {
+        Some(world) => Source::parse(world)?,
+        None => Source::parse(replay.label()).map_err(|_| {
+            let cause = format!("the recording's world, {:?}, is not here", replay.label());
+            failure(cause, Some("say where it is with --world"))
+        })?,
+    };
+    let loaded =
+        folder::load(&source, kits.clone()).map_err(|it| Failure::of_world(&source, it))?;
+    replay.start(loaded.rules).map_err(unplayable)
+}
+
+/// A folder that was reloaded is no longer as it was, so the recording holds how that was.
+fn rules_before_reload(args: &ReplayArgs, kits: &RulesBuilder) -> Option<Arc<Rules>> {
+    let replay = Replay::open(BufReader::new(File::open(&args.file).ok()?)).ok()?;
+    let files = Sources::at_start(replay.first_reload().ok()??.source())?;
+    Some(folder::load_copy(files, kits.clone()).ok()?.rules)
+}
+
+fn supply(reload: &mut Reload, sources: &mut Sources, kits: &RulesBuilder) -> Result<(), Failure> {
+    let cannot = |cause: String| failure(format!("a reload cannot be played: {cause}"), None);
+    let files = sources.follow(reload.source()).ok_or_else(|| cannot("it has no files".into()))?;
+    let loaded = folder::load_copy(files, kits.clone()).map_err(|it| cannot(it.to_string()))?;
+    reload.supply(loaded.rules).map_err(|error| cannot(error.message))
+}
+
 fn play(
     replay: &mut Replay<impl Read>,
     world: &mut World,
     args: &ReplayArgs,
+    kits: &RulesBuilder,
     unplayable: impl Fn(ReplayError) -> Failure + Copy,
 ) -> Result<Verified, Failure> {
     let (tick, digest) = (world.tick(), world.digest());
@@ -115,12 +148,17 @@ fn play(
         rewinds: 0,
     };
     let mut rewinding = args.rewind.map(|ticks| (ticks, Rewind::new(ticks)));
+    let mut sources = Sources::default();
     while args.until.is_none_or(|last| world.tick() < last)
-        && let Some(turn) = replay.next_turn().map_err(unplayable)?
+        && let Some(mut turn) = replay.next_turn().map_err(unplayable)?
     {
         let online = world.online();
-        let admin_inputs =
+        let mut admin_inputs =
             turn.inputs().iter().filter(|it| is_privileged(it, world, &online)).count();
+        if let Turn::Reload(reload) = &mut turn {
+            supply(reload, &mut sources, kits)?;
+            admin_inputs += 1;
+        }
         let is_tick = matches!(turn, Turn::Step(_));
         let output = match &mut rewinding {
             Some((_, rewind)) => rewind.play(world, turn),
@@ -135,7 +173,9 @@ fn play(
             && is_tick
             && (verified.tick - verified.start_tick).is_multiple_of(*ticks)
         {
-            play_again(world, rewind, *ticks)?;
+            // A reload cannot be undone.
+            let ticks = rewind.reach(world).min(*ticks);
+            play_again(world, rewind, ticks)?;
             verified.rewinds += 1;
         }
     }
@@ -158,7 +198,7 @@ fn play_again(world: &mut World, rewind: &mut Rewind, ticks: u64) -> Result<(), 
 /// Whether no player can have sent it.
 fn is_privileged(input: &Input, world: &World, online: &[EntityId]) -> bool {
     match *input {
-        Input::Admin(_) | Input::Attach(..) | Input::Detach(_) => true,
+        Input::Admin(_) | Input::Attach(..) | Input::Detach(_) | Input::Place(_) => true,
         // A stream outlives a deleted character by a tick.
         Input::Steer { entity, .. } | Input::Wait(entity) => {
             online.binary_search(&entity).is_err() && world.entity(entity).is_ok()

@@ -1,16 +1,17 @@
 //! `world-server run`.
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::builder::BoolishValueParser;
 use demesne_domains::RulesBuilder;
-use tracing_subscriber::EnvFilter;
 
 use super::exposure::ExposureArgs;
+use super::logging::LogArgs;
 use super::store::StoreArgs;
 use crate::folder::Source;
 use crate::{Error, Options, Server, limits};
@@ -22,16 +23,19 @@ Examples:
   world-server run --database postgres://demesne@localhost/island
   world-server run --data new-data --restore monday.backup
   world-server run --listen 0.0.0.0:6767 --tls-cert fullchain.pem --tls-key privkey.pem
-
-RUST_LOG sets how much is logged, as in RUST_LOG=demesne_server=trace for every event.";
+  world-server run --world my-world --data my-data --watch
+  world-server run --config /etc/demesne/server.toml --log-format json";
 
 /// Serve a world (the default command)
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct RunArgs {
+    /// A TOML file whose keys are these flags. The environment beats it, and a flag beats both
+    #[arg(long, env = "DEMESNE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
     /// A bundled world or a world folder [default: the one that the data was last served with, or
     /// demo]
-    #[arg(long, value_name = "NAME|DIR")]
+    #[arg(long, env = "DEMESNE_WORLD", value_name = "NAME|DIR")]
     world: Option<OsString>,
     #[command(flatten)]
     store: StoreArgs,
@@ -39,20 +43,23 @@ pub(super) struct RunArgs {
     #[arg(long, value_name = "FILE")]
     restore: Option<PathBuf>,
     /// The address to listen on; port 0 picks a free port
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:6767", value_parser = socket_address)]
+    #[arg(long, env = "DEMESNE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:6767", value_parser = socket_address)]
     listen: SocketAddr,
     /// Start with time standing still
-    #[arg(long)]
+    #[arg(long, env = "DEMESNE_PAUSED", value_parser = BoolishValueParser::new())]
     paused: bool,
+    /// Reload the world's types and scripts whenever its folder changes
+    #[arg(long, env = "DEMESNE_WATCH", value_parser = BoolishValueParser::new())]
+    watch: bool,
     /// Record the run, for `world-server replay`. An older recording there is moved to FILE.1
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, env = "DEMESNE_RECORD", value_name = "FILE")]
     record: Option<PathBuf>,
     /// Threads that share each step; any number gives the same results [default: one for each
     /// core, up to 16]
-    #[arg(long, value_name = "N")]
+    #[arg(long, env = "DEMESNE_THREADS", value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// The most that one client is sent, in KiB a second
-    #[arg(long, value_name = "KIB", default_value_t = limits::BUDGET_BYTES_PER_S / 1024)]
+    #[arg(long, env = "DEMESNE_CLIENT_BUDGET", value_name = "KIB", default_value_t = limits::BUDGET_BYTES_PER_S / 1024)]
     #[arg(value_parser = clap::value_parser!(u32).range(4..=1 << 20))]
     client_budget: u32,
     /// Once it accepts calls, print its address as JSON
@@ -60,16 +67,13 @@ pub(super) struct RunArgs {
     json: bool,
     #[command(flatten)]
     exposure: ExposureArgs,
+    #[command(flatten)]
+    log: LogArgs,
 }
 
 pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "info,sqlx=error".into());
-    // sqlx warns of a malformed line in ~/.pgpass by quoting it, password and all.
-    let filter = filter.add_directive("sqlx_postgres::options=error".parse().expect("it is sound"));
-    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
-    // A game's own binary may have installed a logger already.
-    _ = logger.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).try_init();
-
+    args.log.install();
+    let logs_json = args.log.is_json();
     let served = tokio::runtime::Runtime::new().map_err(Error::System).and_then(|runtime| {
         let served = runtime.block_on(serve(args, kits));
         // A load or a restore that Ctrl-C has interrupted is not waited for.
@@ -78,6 +82,10 @@ pub(super) fn run(args: RunArgs, kits: RulesBuilder) -> ExitCode {
     });
     match served {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if logs_json => {
+            tracing::error!(%error, "the server has failed");
+            ExitCode::FAILURE
+        }
         Err(Error::Folder(problems)) => {
             problems.print();
             ExitCode::FAILURE
@@ -96,11 +104,13 @@ async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
         restore,
         listen,
         paused,
+        watch,
         record,
         threads,
         client_budget,
         json,
         exposure,
+        ..
     } = args;
     let client_budget = client_budget * 1024;
     let (database, data) = (store.database()?, store.data);
@@ -114,6 +124,7 @@ async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
         restore,
         listen,
         paused,
+        watch,
         record,
         threads,
         client_budget,
@@ -126,7 +137,8 @@ async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
     };
     let greeting = if json {
         let (address, world) = (server.address(), server.world_name());
-        serde_json::json!({ "address": address, "world": world, "data": data.to_string_lossy() })
+        let (console, data) = (format!("{address}/"), data.to_string_lossy());
+        serde_json::json!({ "address": address, "console": console, "world": world, "data": data })
             .to_string()
     } else {
         greeting(&server, &data, &saved_in, paused)
@@ -154,7 +166,10 @@ fn greeting(server: &Server, data: &Path, saved_in: &str, paused: bool) -> Strin
         (from_cargo && in_clear).then(|| format!("{cargo} --example first_client -- {address}")),
     );
     format!(
-        "Serving {name:?} at {address}, saved in {saved_in}. Ctrl-C stops it.\n\nIn another terminal, try:\n  {}\n",
+        "Serving {name:?} at {address}, saved in {saved_in}. Ctrl-C stops it.\n\
+         The console is at {address}/ and takes the token in {}.\n\n\
+         In another terminal, try:\n  {}\n",
+        data.join("admin.token").display(),
         next.join("\n  ")
     )
 }

@@ -8,7 +8,7 @@ use crate::{DatabaseUrl, Error};
 #[derive(clap::Args)]
 pub(super) struct StoreArgs {
     /// The folder that the world is saved in, and where world-admin finds the server
-    #[arg(long, value_name = "DIR", default_value = "./data")]
+    #[arg(long, value_name = "DIR", default_value = "./data", env = "DEMESNE_DATA")]
     pub(super) data: PathBuf,
     /// postgres://USER:PASSWORD@HOST:PORT/DATABASE or sqlite:PATH. Other users of this machine can
     /// read a command line, so give a password through the variable [default: world.db in the data

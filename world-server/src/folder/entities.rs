@@ -13,6 +13,8 @@ use super::text::Place;
 const PLACED_KEYS: &[&str] = &["type", "label", "pos", "orientation", "yaw", "props", "contents"];
 const CONTENT_KEYS: &[&str] =
     &["type", "label", "pos", "orientation", "yaw", "props", "contents", "slot"];
+const KEYED_KEYS: &[&str] =
+    &["type", "key", "label", "pos", "orientation", "yaw", "props", "contents", "slot"];
 const KIT_KEYS: &[&str] = &["type", "props", "contents", "slot"];
 
 /// An entity to create, with the place of each of its parts.
@@ -43,6 +45,11 @@ pub(super) fn read_all<'a>(list: Option<&'a Node>, report: &'a Report) -> Vec<Te
     read_list(list, "an entity", PLACED_KEYS, report)
 }
 
+/// The members of a group, whose label may be written as `key`.
+pub(super) fn read_keyed<'a>(list: Option<&'a Node>, report: &'a Report) -> Vec<Template<'a>> {
+    read_list(list, "an entity", KEYED_KEYS, report)
+}
+
 /// What a new character carries.
 pub(super) fn read_kit<'a>(list: Option<&'a Node>, report: &'a Report) -> Vec<Template<'a>> {
     let kit = read_list(list, "an item of the kit", KIT_KEYS, report);
@@ -64,7 +71,7 @@ fn read_list<'a>(
         }
         let table = Table::open(node, what, keys, report)?;
         // The kit goes into the settings before there is any ground to put things on.
-        let inner_keys = if keys.contains(&"pos") { CONTENT_KEYS } else { keys };
+        let inner_keys = if keys == PLACED_KEYS { CONTENT_KEYS } else { keys };
         Some(Template::read(&table, inner_keys))
     };
     list.map_or(&[][..], Node::items).iter().filter_map(read).collect()
@@ -120,7 +127,10 @@ impl<'a> Template<'a> {
         Self {
             at: &table.node.at,
             type_name: table.require("type", "\"thing\"", text),
-            label: table.read("label", text),
+            label: (inner_keys == KEYED_KEYS)
+                .then(|| table.read("key", text))
+                .flatten()
+                .or_else(|| table.read("label", text)),
             pos: table.read("pos", |node| Ok((position(node)?, &node.at))),
             orientation: orientation(table),
             slot: table.read("slot", text),

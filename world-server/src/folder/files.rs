@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use demesne_domains::closest;
 
+use super::Copies;
+
 /// Files by their path in the folder, with `/` between its parts.
 pub(super) type Contents = BTreeMap<String, Cow<'static, [u8]>>;
 
@@ -17,6 +19,7 @@ pub(super) struct Files {
     shown: PathBuf,
     store: Store,
     used: RefCell<BTreeSet<String>>,
+    copy: RefCell<Option<Copies>>,
 }
 
 enum Store {
@@ -54,12 +57,22 @@ impl FileError {
 
 impl Files {
     pub(super) fn in_memory(shown: impl Into<PathBuf>, contents: Contents) -> Self {
-        Self { shown: shown.into(), store: Store::Memory(contents), used: RefCell::default() }
+        Self {
+            shown: shown.into(),
+            store: Store::Memory(contents),
+            used: RefCell::default(),
+            copy: RefCell::default(),
+        }
     }
 
     /// `absolute` must have no links in it.
     pub(super) fn on_disk(shown: &Path, absolute: &Path) -> Self {
-        Self { shown: shown.into(), store: Store::Disk(absolute.into()), used: RefCell::default() }
+        Self {
+            shown: shown.into(),
+            store: Store::Disk(absolute.into()),
+            used: RefCell::default(),
+            copy: RefCell::default(),
+        }
     }
 
     pub(super) fn is_on_disk(&self) -> bool {
@@ -116,12 +129,27 @@ impl Files {
     /// The file at a true path, unless it has more than `limit` bytes.
     pub(super) fn read(&self, path: &str, limit: u64) -> Result<Cow<'_, [u8]>, FileError> {
         self.used.borrow_mut().insert(path.to_owned());
-        match &self.store {
+        let bytes = match &self.store {
             Store::Memory(contents) => {
-                contents.get(path).map(|bytes| Cow::Borrowed(&**bytes)).ok_or(FileError::NotAFile)
+                Cow::Borrowed(&**contents.get(path).ok_or(FileError::NotAFile)?)
             }
-            Store::Disk(root) => read_bounded(&root.join(path), limit).map(Cow::Owned),
+            Store::Disk(root) => Cow::Owned(read_bounded(&root.join(path), limit)?),
+        };
+        // No rule depends on a sound.
+        if let Some(copy) = self.copy.borrow_mut().as_mut().filter(|_| !path.starts_with("sounds/"))
+        {
+            copy.entry(path.to_owned()).or_insert_with(|| bytes.to_vec());
         }
+        Ok(bytes)
+    }
+
+    /// Keeps all that is read from now on.
+    pub(super) fn copying(self) -> Self {
+        Self { copy: Some(Copies::new()).into(), ..self }
+    }
+
+    pub(super) fn take_copy(&self) -> Option<Copies> {
+        self.copy.take()
     }
 
     /// Counts the file at a true path as part of the world, though the server does not read it.
@@ -152,7 +180,7 @@ pub(super) fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>, FileError
 }
 
 /// Whether an editor or an operating system left this name behind.
-pub(super) fn is_litter(name: &str) -> bool {
+pub(crate) fn is_litter(name: &str) -> bool {
     name.starts_with(['.', '~', '#'])
         || name.ends_with('~')
         || ["thumbs.db", "desktop.ini", "__macosx"].contains(&name.to_lowercase().as_str())

@@ -8,6 +8,7 @@ mod create;
 mod document;
 mod entities;
 mod files;
+mod group;
 mod kits;
 mod limits;
 mod links;
@@ -27,12 +28,15 @@ mod tests;
 mod text;
 mod types;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use demesne_domains::{NewEntity, Rules, RulesBuilder};
 
 pub(crate) use assets::Assets;
 pub(crate) use create::{CreateError, Created, Heightmap, create, create_from};
+pub(crate) use files::is_litter;
+pub(crate) use group::read_group;
 pub use links::Links;
 pub use problem::{Problem, Problems, Severity};
 pub use source::{Source, SourceError};
@@ -65,7 +69,14 @@ pub struct LoadedWorld {
     /// What is allowed, but was probably not meant.
     pub warnings: Problems,
     pub(crate) assets: Assets,
+    /// The files that it was read from.
+    pub(crate) paths: BTreeSet<String>,
+    /// Their bytes, if those were asked for.
+    pub(crate) copy: Option<Copies>,
 }
+
+/// The files of a world, by path.
+pub(crate) type Copies = BTreeMap<String, Vec<u8>>;
 
 /// Reads a world, adding its settings, types and terrain to a `builder` that has the kits already.
 ///
@@ -73,6 +84,21 @@ pub struct LoadedWorld {
 /// Every mistake in every file, with the warnings among them.
 pub fn load(source: &Source, builder: RulesBuilder) -> Result<LoadedWorld, Problems> {
     load_files(&source.files(), &source.name(), builder)
+}
+
+/// As [`load`]. If it `copies`, it keeps the very bytes that it has read.
+pub(crate) fn load_copying(
+    source: &Source,
+    builder: RulesBuilder,
+    copies: bool,
+) -> Result<LoadedWorld, Problems> {
+    let files = if copies { source.files().copying() } else { source.files() };
+    load_files(&files, &source.name(), builder)
+}
+
+pub(crate) fn load_copy(copy: Copies, builder: RulesBuilder) -> Result<LoadedWorld, Problems> {
+    let contents = copy.into_iter().map(|(path, bytes)| (path, bytes.into())).collect();
+    load_files(&Files::in_memory("recorded", contents), "recorded", builder)
 }
 
 fn load_files(
@@ -127,5 +153,6 @@ fn load_files(
         return Err(problems);
     }
     let name = manifest.name.unwrap_or_else(|| default_name.to_owned());
-    Ok(LoadedWorld { name, rules, entities, links, warnings: problems, assets })
+    let (paths, copy) = (files.used(), files.take_copy());
+    Ok(LoadedWorld { name, rules, entities, links, warnings: problems, assets, paths, copy })
 }

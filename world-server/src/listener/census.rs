@@ -28,6 +28,12 @@ pub(super) struct Place {
     address: Option<Address>,
 }
 
+impl std::fmt::Display for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.0, if self.0.is_ipv6() { "/64" } else { "" })
+    }
+}
+
 impl Address {
     /// `None` for loopback, which may be a proxy or a load test, and stand for many.
     pub(crate) fn of(ip: IpAddr) -> Option<Self> {

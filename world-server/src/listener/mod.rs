@@ -2,10 +2,13 @@
 
 mod census;
 mod connections;
+mod hosts;
 mod origins;
+mod pages;
 mod tls;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tonic::body::Body;
@@ -17,7 +20,10 @@ use tower::util::MapRequestLayer;
 
 pub(crate) use self::census::Address;
 pub(crate) use self::connections::{Connections, Peer};
+use self::hosts::Hosts;
 use self::origins::Origins;
+pub(crate) use self::pages::Backstage;
+use self::pages::Pages;
 use crate::{Error, Exposure, limits};
 
 /// A peer that answers no ping for this long has gone, and its character leaves.
@@ -48,7 +54,6 @@ pub(crate) struct CallUri(pub(crate) http::Uri);
 
 impl Listener {
     pub(crate) fn prepare(address: SocketAddr, exposure: &Exposure) -> Result<Self, Error> {
-        let origins = Origins::parse(&exposure.origins)?;
         let (server, certificate) = match &exposure.tls {
             Some(files) => tls::secure(files).map(|(server, pem)| (server, Some(pem)))?,
             None if is_loopback(address) => (Server::builder(), None),
@@ -60,6 +65,8 @@ impl Listener {
             }
             None => return Err(Error::Plaintext(address)),
         };
+        let hosts = Hosts::new(address.ip(), &exposure.hosts, certificate.as_deref())?;
+        let origins = Origins::parse(&exposure.origins, hosts)?;
         Ok(Self { address, exposure: exposure.clone(), origins, server, certificate })
     }
 
@@ -87,8 +94,16 @@ impl Listener {
         self,
         connections: Connections,
         routes: Routes,
+        backstage: Arc<dyn Backstage>,
         stop: impl Future<Output = ()>,
     ) {
+        let (hosts, is_on_loopback) = (self.origins.hosts.clone(), is_loopback(self.address));
+        let pages = move |inner| Pages {
+            inner,
+            hosts: hosts.clone(),
+            backstage: backstage.clone(),
+            is_on_loopback,
+        };
         let serving = self
             .server
             .accept_http1(true)
@@ -98,6 +113,7 @@ impl Listener {
             .max_concurrent_streams(limits::STREAMS_PER_CONNECTION)
             .trace_fn(|request| tracing::debug_span!("call", path = ?request.uri().path()))
             .layer(MapRequestLayer::new(label))
+            .layer(tower::layer::layer_fn(pages))
             .layer(self.origins.cors())
             .layer(GrpcWebLayer::new())
             .layer(InterceptorLayer::new(self.origins))

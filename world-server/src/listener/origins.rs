@@ -8,7 +8,10 @@ use tonic::service::Interceptor;
 use tonic::{Request, Status};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
+use super::CallUri;
+use super::hosts::{self, Hosts};
 use crate::Error;
+use crate::services::admin_method;
 
 const ANY: &str = "*";
 /// Without this, a browser asks leave before nearly every `SendIntents`.
@@ -23,42 +26,55 @@ const SENT: [&str; 6] = [
 ];
 const READ: [&str; 2] = ["grpc-status", "grpc-message"];
 
-/// Each is spelled as a browser sends it.
 #[derive(Clone)]
-pub(super) struct Origins(Arc<[String]>);
+pub(super) struct Origins {
+    /// Each is spelled as a browser sends it.
+    allowed: Arc<[String]>,
+    /// The console's own pages are from these.
+    pub(super) hosts: Hosts,
+}
 
 impl Origins {
-    pub(super) fn parse(origins: &[String]) -> Result<Self, Error> {
+    pub(super) fn parse(origins: &[String], hosts: Hosts) -> Result<Self, Error> {
         let parse = |text: &String| as_sent(text).ok_or_else(|| Error::Origin(text.clone()));
-        origins.iter().map(parse).collect::<Result<_, _>>().map(Self)
+        Ok(Self { allowed: origins.iter().map(parse).collect::<Result<_, _>>()?, hosts })
     }
 
     pub(super) fn cors(&self) -> CorsLayer {
         let origins = self.clone();
         CorsLayer::new()
-            .allow_origin(AllowOrigin::predicate(move |origin, _| origins.allow(origin.as_bytes())))
+            .allow_origin(AllowOrigin::predicate(move |origin, call| {
+                origins.allow(origin.as_bytes(), call.uri.path())
+            }))
             .allow_methods([Method::POST])
             .allow_headers(SENT.map(HeaderName::from_static))
             .expose_headers(READ.map(HeaderName::from_static))
             .max_age(PREFLIGHT_LIFE)
     }
 
-    fn allow(&self, origin: &[u8]) -> bool {
-        self.0.iter().any(|allowed| allowed == ANY || allowed.as_bytes() == origin)
+    /// A game's own pages may be anywhere, but those that administer it must be named.
+    fn allow(&self, origin: &[u8], path: &str) -> bool {
+        let is_open = |allowed: &str| allowed == ANY && admin_method(path).is_none();
+        self.allowed.iter().any(|allowed| is_open(allowed) || allowed.as_bytes() == origin)
     }
 }
 
 /// CORS is not enough: a page whose own name has been pointed at this server needs no leave.
 impl Interceptor for Origins {
     fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
-        match request.metadata().get("origin") {
-            Some(origin) if !self.allow(origin.as_encoded_bytes()) => {
-                Err(Status::permission_denied(
-                    "pages from that origin may not call this server; start it with --allow-origin",
-                ))
-            }
-            _ => Ok(request),
+        let header = |name| request.metadata().get(name).map(|value| value.as_encoded_bytes());
+        let (Some(origin), Some(CallUri(uri))) = (header("origin"), request.extensions().get())
+        else {
+            return Ok(request);
+        };
+        let host = hosts::host_of(uri, header("host"));
+        if self.allow(origin, uri.path()) || hosts::is_own(origin, host) && self.hosts.expects(host)
+        {
+            return Ok(request);
         }
+        Err(Status::permission_denied(
+            "pages from that origin may not call this server; start it with --allow-origin",
+        ))
     }
 }
 

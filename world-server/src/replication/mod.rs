@@ -68,6 +68,13 @@ impl Replicator {
         self.viewers.get(character)
     }
 
+    /// Returns how many clients it goes to.
+    pub(crate) fn announce(&mut self, root: EntityId, text: String) -> usize {
+        let part = Arc::new(parts::announcement(root, text));
+        self.viewers.all.iter_mut().for_each(|viewer| viewer.perceive(part.clone()));
+        self.viewers.all.len()
+    }
+
     /// The number that the next output will have.
     pub(crate) fn turn(&self) -> u64 {
         self.turn
@@ -88,6 +95,10 @@ impl Replicator {
             if let Some(viewer) = viewers.get(sightings[0].observer) {
                 viewer.sight(world, sightings, *turn);
             }
+        }
+        if let Some(reloaded) = &output.reloaded {
+            (*states, *tiles) = Default::default();
+            viewers.all.iter_mut().for_each(|viewer| viewer.relearn(world, reloaded, *turn));
         }
         for delivery in &output.deliveries {
             let mut part = None;

@@ -149,6 +149,14 @@ pub(super) fn perception(perception: &Perception) -> Part {
         .encode_to_vec()
 }
 
+pub(super) fn announcement(root: EntityId, text: String) -> Part {
+    let name = demesne_protocol::ANNOUNCEMENT.to_owned();
+    let sight =
+        perception::Kind::Sight(v1::Sight { entity: root.0, name, data: Some(text.into()) });
+    Frame { perceptions: vec![v1::Perception { kind: Some(sight) }], ..Frame::default() }
+        .encode_to_vec()
+}
+
 /// An entity that is no walker gets one too, so that its client learns which inputs were used up.
 pub(super) fn mover(entity: Entity<'_>, (last_input, inputs_waiting): (u64, u32)) -> v1::Mover {
     let state = entity.mover_state().unwrap_or_default();

@@ -12,8 +12,10 @@ use tonic::{Request, Response, Status};
 
 use super::accounts::Accounts;
 use super::backups::{Backups, Pieces};
+use super::deeds::{self, Deed};
 use super::moderation::Moderation;
 use super::queries;
+use crate::audit::{Audit, Entry};
 use crate::zone::{Control, ZoneHandle};
 use crate::{limits, wire};
 
@@ -24,6 +26,7 @@ pub(super) struct Admin {
     journal: Journal,
     backups: Backups,
     moderation: Moderation,
+    audit: Audit,
 }
 
 impl Admin {
@@ -32,19 +35,51 @@ impl Admin {
         store: Store,
         journal: Journal,
         accounts: Arc<Accounts>,
+        audit: Audit,
     ) -> Self {
         Self {
             zone: zone.clone(),
             backups: Backups::new(store, journal.clone()),
             journal,
             moderation: Moderation(accounts, zone),
+            audit,
         }
     }
 
+    /// Starts the audit log's entry for a call.
+    fn open<T: Deed>(&self, request: Request<T>) -> (Entry, T) {
+        let (action, details) = request.get_ref().describe();
+        (self.audit.begin(&request, action, details), request.into_inner())
+    }
+
+    /// Makes a call that is audited.
+    async fn audited<Q: Deed, A, F: Future<Output = Result<A, Status>>>(
+        &self,
+        request: Request<Q>,
+        work: impl FnOnce(Q) -> F,
+    ) -> Answer<A> {
+        let (entry, request) = self.open(request);
+        entry.around(work(request)).await.map(Response::new)
+    }
+
+    /// As [`audited`](Self::audited), for the calls whose request is only a name.
+    async fn lift(
+        &self,
+        action: &str,
+        request: &Request<v1::AccountRequest>,
+        work: impl Future<Output = Result<v1::Account, Status>>,
+    ) -> Answer<v1::Account> {
+        let details = serde_json::json!({ "name": request.get_ref().name });
+        self.audit.begin(request, action, details).around(work).await.map(Response::new)
+    }
+
     /// Returns the entity as the op left it.
-    async fn edit(&self, op: Op) -> Answer<v1::Entity> {
-        let entity = self.zone.change(Input::Admin(op)).await?.entity;
-        let entity = entity.ok_or_else(|| {
+    async fn edit(&self, mut entry: Entry, op: Op) -> Answer<v1::Entity> {
+        let target = op.to;
+        let outcome = self.zone.change(Input::Admin(op)).await;
+        let result = outcome.as_ref().ok().and_then(|done| Some(done.entity.as_ref()?.id()));
+        entry.note("result", result.filter(|&id| id != target).map(|id| id.to_string()));
+        let entity = entry.around(async { outcome }).await?.entity.ok_or_else(|| {
             Status::not_found("it was done, and then a ruleset deleted the entity")
         })?;
         Ok(Response::new(describe(&entity)))
@@ -86,12 +121,13 @@ impl AdminService for Admin {
     }
 
     async fn create(&self, request: Request<v1::CreateRequest>) -> Answer<v1::Entity> {
-        let v1::CreateRequest { r#type, parent, pos, orientation, props } = request.into_inner();
+        let (entry, v1::CreateRequest { r#type, parent, pos, orientation, props }) =
+            self.open(request);
         let mut new = NewEntity::of(r#type);
         new.pos = pos.map(wire::read_vec3);
         new.orientation = orientation.map(wire::read_quat);
         new.props = wire::read_patch(props);
-        self.edit(Op::create(parent.map_or(self.zone.root(), EntityId), new)).await
+        self.edit(entry, Op::create(parent.map_or(self.zone.root(), EntityId), new)).await
     }
 
     async fn get(&self, request: Request<v1::GetRequest>) -> Answer<v1::Entity> {
@@ -101,23 +137,23 @@ impl AdminService for Admin {
     }
 
     async fn set(&self, request: Request<v1::SetRequest>) -> Answer<v1::Entity> {
-        let v1::SetRequest { id, patch } = request.into_inner();
-        self.edit(Op::patch(EntityId(id), wire::read_patch(patch))).await
+        let (entry, v1::SetRequest { id, patch }) = self.open(request);
+        self.edit(entry, Op::patch(EntityId(id), wire::read_patch(patch))).await
     }
 
     async fn r#move(&self, request: Request<v1::MoveRequest>) -> Answer<v1::Entity> {
-        let v1::MoveRequest { id, to, pos, orientation, amount } = request.into_inner();
+        let (entry, v1::MoveRequest { id, to, pos, orientation, amount }) = self.open(request);
         let mut destination = Destination::default();
         destination.parent = to.map(EntityId);
         destination.pos = pos.map(wire::read_vec3);
         destination.orientation = orientation.map(wire::read_quat);
         destination.amount = amount;
-        self.edit(Op::move_to(EntityId(id), destination)).await
+        self.edit(entry, Op::move_to(EntityId(id), destination)).await
     }
 
     async fn delete(&self, request: Request<v1::DeleteRequest>) -> Answer<v1::DeleteResponse> {
-        let id = request.get_ref().id;
-        match self.zone.change(Input::Admin(Op::delete(EntityId(id)))).await?.entity {
+        let (entry, v1::DeleteRequest { id }) = self.open(request);
+        match entry.around(self.zone.change(Input::Admin(Op::delete(EntityId(id))))).await?.entity {
             None => Ok(Response::new(v1::DeleteResponse { deleted: id })),
             Some(_) => Err(Status::failed_precondition(format!(
                 "a ruleset handled the op, and kept entity {id}"
@@ -126,17 +162,20 @@ impl AdminService for Admin {
     }
 
     async fn equip(&self, request: Request<v1::EquipRequest>) -> Answer<v1::Entity> {
-        let v1::EquipRequest { id, slot, item } = request.into_inner();
-        self.edit(Op::wield(EntityId(id), slot, item.map(EntityId))).await
+        let (entry, v1::EquipRequest { id, slot, item }) = self.open(request);
+        self.edit(entry, Op::wield(EntityId(id), slot, item.map(EntityId))).await
     }
 
     async fn r#use(&self, request: Request<v1::UseRequest>) -> Answer<v1::Entity> {
-        let v1::UseRequest { actor, target, verb } = request.into_inner();
+        let (entry, v1::UseRequest { actor, target, verb }) = self.open(request);
         let (actor, target) = (EntityId(actor), EntityId(target));
-        self.zone
-            .read(move |world| check_sees(world.entity(actor)?, world.entity(target)?))
-            .await?;
-        self.zone.change(Input::Admin(Op::use_as(target, verb).by(actor))).await?;
+        let work = async {
+            let check =
+                move |world: &World| check_sees(world.entity(actor)?, world.entity(target)?);
+            self.zone.read(check).await?;
+            self.zone.change(Input::Admin(Op::use_as(target, verb).by(actor))).await
+        };
+        entry.around(work).await?;
         let actor = self.zone.read(move |world| Ok(world.entity(actor).ok().map(Entity::snapshot)));
         let gone = || Status::not_found("it was done, and then the actor was deleted");
         Ok(Response::new(describe(&actor.await?.ok_or_else(gone)?)))
@@ -166,8 +205,7 @@ impl AdminService for Admin {
                 "the distance {within} is negative or not finite"
             )));
         }
-        let (found, next_page) =
-            self.zone.read(move |world| queries::find(world, &request)).await?;
+        let (found, next_page) = queries::find(&self.zone, request).await?;
         Ok(Response::new(v1::FindResponse {
             entities: found.iter().map(describe).collect(),
             next_page,
@@ -222,12 +260,12 @@ impl AdminService for Admin {
         self.query(request, queries::nearest).await
     }
 
-    async fn pause(&self, _: Request<v1::PauseRequest>) -> Answer<v1::WorldStatus> {
-        self.control(Control::Pause).await
+    async fn pause(&self, request: Request<v1::PauseRequest>) -> Answer<v1::WorldStatus> {
+        self.open(request).0.around(self.control(Control::Pause)).await
     }
 
-    async fn resume(&self, _: Request<v1::ResumeRequest>) -> Answer<v1::WorldStatus> {
-        self.control(Control::Resume).await
+    async fn resume(&self, request: Request<v1::ResumeRequest>) -> Answer<v1::WorldStatus> {
+        self.open(request).0.around(self.control(Control::Resume)).await
     }
 
     async fn step(&self, request: Request<v1::StepRequest>) -> Answer<v1::WorldStatus> {
@@ -237,11 +275,11 @@ impl AdminService for Admin {
                 "a step is from 1 to {limit} ticks, not {ticks}"
             )));
         }
-        self.control(Control::Step(ticks)).await
+        self.open(request).0.around(self.control(Control::Step(ticks))).await
     }
 
     async fn backup(&self, request: Request<v1::BackupRequest>) -> Answer<Pieces> {
-        self.backups.start(request.get_ref().readable).await.map(Response::new)
+        self.audited(request, |it| self.backups.start(it.readable)).await
     }
 
     async fn list_accounts(
@@ -256,34 +294,36 @@ impl AdminService for Admin {
     }
 
     async fn set_role(&self, request: Request<v1::SetRoleRequest>) -> Answer<v1::Account> {
-        self.moderation.set_role(request.into_inner()).await.map(Response::new)
+        self.audited(request, |it| self.moderation.set_role(it)).await
     }
 
     async fn reset_password(
         &self,
         request: Request<v1::ResetPasswordRequest>,
     ) -> Answer<v1::Account> {
-        self.moderation.reset_password(request.into_inner()).await.map(Response::new)
+        self.audited(request, |it| self.moderation.reset_password(it)).await
     }
 
     async fn kick(&self, request: Request<v1::KickRequest>) -> Answer<v1::Account> {
-        self.moderation.kick(request.into_inner()).await.map(Response::new)
+        self.audited(request, |it| self.moderation.kick(it)).await
     }
 
     async fn ban(&self, request: Request<v1::SanctionRequest>) -> Answer<v1::Account> {
-        self.moderation.ban(request.into_inner()).await.map(Response::new)
+        let entry = self.audit.begin(&request, "ban", deeds::sanction(request.get_ref()));
+        entry.around(self.moderation.ban(request.into_inner())).await.map(Response::new)
     }
 
     async fn unban(&self, request: Request<v1::AccountRequest>) -> Answer<v1::Account> {
-        self.moderation.unban(&request.get_ref().name).await.map(Response::new)
+        self.lift("unban", &request, self.moderation.unban(&request.get_ref().name)).await
     }
 
     async fn mute(&self, request: Request<v1::SanctionRequest>) -> Answer<v1::Account> {
-        self.moderation.mute(request.into_inner()).await.map(Response::new)
+        let entry = self.audit.begin(&request, "mute", deeds::sanction(request.get_ref()));
+        entry.around(self.moderation.mute(request.into_inner())).await.map(Response::new)
     }
 
     async fn unmute(&self, request: Request<v1::AccountRequest>) -> Answer<v1::Account> {
-        self.moderation.unmute(&request.get_ref().name).await.map(Response::new)
+        self.lift("unmute", &request, self.moderation.unmute(&request.get_ref().name)).await
     }
 }
 

@@ -1,30 +1,42 @@
-//! Who may make which call to the admin service.
+//! Who may make which call to the admin service and the operations service.
 
 use std::sync::Arc;
 
 use demesne_persistence::Role;
+use demesne_protocol::v1;
 use subtle::ConstantTimeEq;
 use tonic::service::Interceptor;
 use tonic::{Request, Status};
 
 use super::accounts::Accounts;
+use crate::audit::Operator;
 use crate::listener::{CallUri, Peer};
 
 /// What a read-only admin may call. A call that is added is refused until it is listed.
 /// `Backup` changes nothing, but it holds the hashes of passwords.
 const READING: &[&str] = &[
+    "Audit",
     "Find",
     "Get",
     "GetAccount",
     "Ground",
+    "History",
+    "Identify",
     "InBox",
     "InSphere",
     "ListAccounts",
+    "ListChildren",
+    "ListPlayers",
+    "ListTypes",
+    "Map",
     "Nearest",
+    "Outline",
     "Ray",
+    "Relief",
     "SeenBy",
     "Sees",
     "Status",
+    "Tail",
     "Uses",
     "Why",
 ];
@@ -40,9 +52,10 @@ impl Gate {
         Self { admin_token: admin_token.into(), accounts }
     }
 
-    fn role(&self, token: &str) -> Result<Role, Status> {
+    /// The name and the role of the caller.
+    pub(super) fn identify(&self, token: &str) -> Result<(String, Role), Status> {
         if token.as_bytes().ct_eq(self.admin_token.as_bytes()).into() {
-            return Ok(Role::Admin);
+            return Ok(("admin.token".to_owned(), Role::Admin));
         }
         let session = self.accounts.sessions.find(token)?.ok_or_else(|| {
             Status::unauthenticated(
@@ -51,16 +64,23 @@ impl Gate {
             )
         })?;
         let role = session.standing().role;
-        if role == Role::Admin { Ok(role) } else { session.charge().map(|()| role) }
+        if role != Role::Admin {
+            session.charge()?;
+        }
+        Ok((session.account.clone(), role))
     }
 }
 
 impl Interceptor for Gate {
-    fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
-        let role = self.role(super::bearer(request.metadata())?)?;
-        Peer::of(&request)?.recognise();
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        let (name, role) = self.identify(super::bearer(request.metadata())?)?;
+        let peer = Peer::of(&request)?;
+        peer.recognise();
+        let from = peer.address.map_or_else(|| "local".to_owned(), |address| address.to_string());
+        let shown = if role == Role::Admin { v1::Role::Admin } else { v1::Role::ReadOnly };
+        request.extensions_mut().insert(Operator { name, from, role: shown });
         let uri = request.extensions().get::<CallUri>();
-        let name = uri.and_then(|uri| uri.0.path().strip_prefix("/demesne.v1.AdminService/"));
+        let name = uri.and_then(|uri| admin_method(uri.0.path()));
         let only_reads = name.is_some_and(|name| READING.contains(&name));
         match role {
             Role::Admin => Ok(request),
@@ -73,4 +93,10 @@ impl Interceptor for Gate {
             )),
         }
     }
+}
+
+/// The method that `path` calls, if it is of a service for admins.
+pub(crate) fn admin_method(path: &str) -> Option<&str> {
+    let services = ["/demesne.v1.AdminService/", "/demesne.v1.OperationsService/"];
+    services.into_iter().find_map(|service| path.strip_prefix(service))
 }

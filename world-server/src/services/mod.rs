@@ -4,10 +4,12 @@ mod accounts;
 mod admin;
 mod assets;
 mod backups;
+mod deeds;
 mod gate;
 mod intents;
 mod moderation;
 mod names;
+mod operations;
 mod passwords;
 mod play;
 mod queries;
@@ -16,10 +18,11 @@ mod throttle;
 
 use std::sync::Arc;
 
-use demesne_persistence::{Journal, Store};
+use demesne_persistence::{Journal, Role, Store};
 use demesne_protocol::FILE_DESCRIPTOR_SET;
 use demesne_protocol::v1::admin_service_server::{self, AdminServiceServer};
 use demesne_protocol::v1::asset_service_server::AssetServiceServer;
+use demesne_protocol::v1::operations_service_server::OperationsServiceServer;
 use demesne_protocol::v1::play_service_server::{self, PlayServiceServer};
 use tonic::Status;
 use tonic::metadata::MetadataMap;
@@ -28,32 +31,50 @@ use tonic::service::interceptor::InterceptedService;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use crate::folder::Assets;
+pub(crate) use self::gate::admin_method;
+use crate::audit::Audit;
 use crate::limits;
-use crate::listener::Admission;
+use crate::listener::{Admission, Backstage};
+use crate::metrics::Metrics;
+use crate::reloader::Reloader;
 use crate::zone::ZoneHandle;
 
 /// The empty name is the server as a whole.
 const HEALTH_NAMES: [&str; 3] =
     ["", play_service_server::SERVICE_NAME, admin_service_server::SERVICE_NAME];
 
+/// What the services work with.
+pub(crate) struct Parts {
+    pub(crate) zone: ZoneHandle,
+    pub(crate) store: Store,
+    pub(crate) journal: Journal,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) audit: Audit,
+    pub(crate) reloader: Arc<Reloader>,
+}
+
+struct Scraping(gate::Gate, Arc<Metrics>, Journal);
+
 pub(crate) async fn routes(
-    zone: &ZoneHandle,
-    store: &Store,
-    journal: &Journal,
-    assets: Assets,
+    Parts { zone, store, journal, metrics, audit, reloader }: Parts,
     admin_token: &str,
     admission: Admission,
-) -> (Routes, HealthReporter) {
+) -> (Routes, HealthReporter, Arc<dyn Backstage>) {
     let accounts = Arc::new(accounts::Accounts::new(store.clone(), admission));
     let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts.clone()))
         .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
-    let assets = AssetServiceServer::new(assets::AssetShelf::new(assets, accounts.clone()))
-        .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
-    let admin = admin::Admin::new(zone.clone(), store.clone(), journal.clone(), accounts.clone());
+    let assets =
+        AssetServiceServer::new(assets::AssetShelf::new(reloader.assets(), accounts.clone()))
+            .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
+    let gate = gate::Gate::new(admin_token, accounts.clone());
+    let backstage = Arc::new(Scraping(gate.clone(), metrics.clone(), journal.clone()));
+    let admin = admin::Admin::new(zone.clone(), store, journal, accounts, audit.clone());
     let admin =
         AdminServiceServer::new(admin).max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
-    let admin = InterceptedService::new(admin, gate::Gate::new(admin_token, accounts));
+    let admin = InterceptedService::new(admin, gate.clone());
+    let operations = operations::Operations { zone, metrics, audit, reloader };
+    let operations = OperationsServiceServer::new(operations)
+        .max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
 
     let (reporter, health) = tonic_health::server::health_reporter();
     report(&reporter, ServingStatus::Serving).await;
@@ -67,10 +88,22 @@ pub(crate) async fn routes(
     let routes = Routes::new(play)
         .add_service(assets)
         .add_service(admin)
+        .add_service(InterceptedService::new(operations, gate))
         .add_service(health.max_decoding_message_size(small))
         .add_service(reflection().build_v1().expect(SOUND).max_decoding_message_size(small))
         .add_service(reflection().build_v1alpha().expect(SOUND).max_decoding_message_size(small));
-    (routes, reporter)
+    (routes, reporter, backstage)
+}
+
+impl Backstage for Scraping {
+    fn admits(&self, authorization: &str) -> bool {
+        let caller = token_in(authorization).and_then(|token| self.0.identify(token).ok());
+        caller.is_some_and(|(_, role)| role != Role::Player)
+    }
+
+    fn metrics(&self) -> String {
+        self.1.exposition(&self.2.health())
+    }
 }
 
 pub(crate) async fn report_stopping(reporter: &HealthReporter) {
@@ -85,10 +118,12 @@ async fn report(reporter: &HealthReporter, status: ServingStatus) {
 
 fn bearer(metadata: &MetadataMap) -> Result<&str, Status> {
     let value = metadata.get("authorization").and_then(|value| value.to_str().ok());
-    match value.and_then(|value| value.trim().split_once(' ')) {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
-        _ => Err(Status::unauthenticated(
-            "the call has no token; send `authorization: Bearer TOKEN`",
-        )),
-    }
+    value.and_then(token_in).ok_or_else(|| {
+        Status::unauthenticated("the call has no token; send `authorization: Bearer TOKEN`")
+    })
+}
+
+fn token_in(authorization: &str) -> Option<&str> {
+    let (scheme, token) = authorization.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

@@ -76,6 +76,7 @@ impl PlayService for Play {
         request: Request<v1::LoginRequest>,
     ) -> Result<Response<v1::LoginResponse>, Status> {
         let peer = Peer::of(&request)?.clone();
+        let may_register = !request.metadata().contains_key(demesne_protocol::NO_REGISTRATION_KEY);
         let v1::LoginRequest { protocol_version, name, password } = request.into_inner();
         if protocol_version != demesne_protocol::VERSION {
             return Err(Status::failed_precondition(format!(
@@ -84,7 +85,12 @@ impl PlayService for Play {
                 demesne_protocol::VERSION
             )));
         }
-        let is_free = names::check_for_account(&self.zone, &name);
+        let is_free = async {
+            match may_register {
+                true => names::check_for_account(&self.zone, &name).await,
+                false => Err(Status::unauthenticated("there is no such account")),
+            }
+        };
         let session = self.accounts.log_in(&name, password, peer.address, is_free).await?;
         peer.recognise();
         let characters = self.characters(&session.account).await?;

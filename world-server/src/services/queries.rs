@@ -1,19 +1,58 @@
 //! The admin service's searches. They run on the tick thread, so each bounds its work.
 
-use demesne_domains::{Aabb, Code, Entity, EntityId, EntityType, Error, Snapshot, Vec3, World};
+use std::sync::Arc;
+
+use demesne_domains::{
+    Aabb, Code, Entity, EntityId, EntityType, Error, Snapshot, Value, Vec3, World,
+};
 use demesne_protocol::v1;
+use tonic::Status;
 
-use crate::limits::{QUERY_ENTITIES, QUERY_SPAN_M};
+use crate::limits::{FOUND, QUERY_ENTITIES, QUERY_SPAN_M, READ_AT_ONCE, SHOWN_BYTES};
 use crate::wire;
+use crate::zone::ZoneHandle;
 
-/// A page of Find ends when it has this many entities, or has looked at `FIND_SCAN`, so that no
-/// search holds the tick up.
+/// A page of Find ends when it has this many entities, or has looked at `FIND_SCAN`.
 const FIND_PAGE: usize = 1000;
-const FIND_SCAN: usize = 20 * FIND_PAGE;
+const FIND_SCAN: usize = 50 * FIND_PAGE;
 
-pub(super) fn find(
+/// One page, or with a limit the lowest ids in the whole world. No tick waits for either.
+pub(super) async fn find(
+    zone: &ZoneHandle,
+    mut request: v1::FindRequest,
+) -> Result<(Vec<Snapshot>, Option<u64>), Status> {
+    if request.limit.is_some_and(|limit| !(1..=FOUND).contains(&limit)) {
+        return Err(Status::invalid_argument(format!("a limit is from 1 to {FOUND}")));
+    }
+    if request.text.len() > SHOWN_BYTES {
+        return Err(Status::invalid_argument(format!("the text is over {SHOWN_BYTES} bytes")));
+    }
+    request.text = request.text.trim().to_lowercase();
+    let (first, limit) = (request.page, request.limit.map(|limit| limit as usize));
+    let (request, mut found, mut cursor) = (Arc::new(request), Vec::new(), Some(first));
+    while let Some(from) = cursor
+        && (limit.is_some() || found.len() < FIND_PAGE && from - first < FIND_SCAN as u64)
+    {
+        // Once there are enough, only lower ids are of use.
+        let highest = limit.and_then(|limit| found.get(limit - 1)).map(Snapshot::id);
+        let request = request.clone();
+        let (part, next) =
+            zone.read(move |world| find_part(world, &request, from, highest)).await?;
+        found.extend(part);
+        cursor = next;
+        if let Some(limit) = limit {
+            found.sort_by_key(Snapshot::id);
+            found.truncate(limit);
+        }
+    }
+    Ok((found, cursor))
+}
+
+fn find_part(
     world: &World,
     request: &v1::FindRequest,
+    from: u64,
+    highest: Option<EntityId>,
 ) -> Result<(Vec<Snapshot>, Option<u64>), Error> {
     let wanted = entity_type(world, request.r#type.as_deref())?;
     let parent = request.parent.map(|id| world.entity(EntityId(id))).transpose()?;
@@ -22,20 +61,22 @@ pub(super) fn find(
     let is_near = |entity: Entity<'_>, near| {
         entity.pos().is_some_and(|pos| pos.distance(near) <= request.within)
     };
+    let (text, id) = (&request.text, request.text.parse().ok().map(EntityId));
+    let has_text = |entity: Entity<'_>| {
+        let name = entity.prop("name").and_then(Value::as_str);
+        let names = name.into_iter().chain([entity.entity_type().name()]);
+        Some(entity.id()) == id || names.into_iter().any(|it| it.to_lowercase().contains(text))
+    };
     let matches = |&entity: &Entity<'_>| {
-        parent.is_none_or(|parent| entity.parent() == Some(parent))
+        entity.id().0 > request.after
+            && highest.is_none_or(|highest| entity.id() < highest)
+            && parent.is_none_or(|parent| entity.parent() == Some(parent))
             && request.near.is_none_or(|near| is_near(entity, wire::read_vec3(near)))
             && wanted.is_none_or(|wanted| entity.entity_type().is_a(wanted.name()))
+            && (text.is_empty() || has_text(entity))
     };
-
-    let (mut found, mut cursor) = (Vec::new(), Some(request.page));
-    for _ in 0..FIND_SCAN / FIND_PAGE {
-        let Some(from) = cursor.filter(|_| found.len() < FIND_PAGE) else { break };
-        let (entities, next) = world.scan(from, FIND_PAGE);
-        found.extend(entities.filter(matches).map(Entity::snapshot));
-        cursor = next;
-    }
-    Ok((found, cursor))
+    let (entities, next) = world.scan(from, READ_AT_ONCE);
+    Ok((entities.filter(matches).map(Entity::snapshot).collect(), next))
 }
 
 /// A ray looks only along its path, so it needs no limit.

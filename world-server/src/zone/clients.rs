@@ -23,6 +23,8 @@ pub(super) struct Clients<D: Durability> {
     last_claim: u64,
     /// Of streams that have just ended, so that opening another is no way to hover.
     resting: BTreeMap<EntityId, Pacing>,
+    /// In all frames so far.
+    pub(super) sent_bytes: u64,
 }
 
 struct Client<Ticket> {
@@ -71,6 +73,7 @@ impl<D: Durability> Clients<D> {
         Self {
             last_claim: identity.epoch << 32,
             resting: BTreeMap::new(),
+            sent_bytes: 0,
             identity,
             streams: BTreeMap::new(),
             replicator: Replicator::default(),
@@ -261,14 +264,19 @@ impl<D: Durability> Clients<D> {
             }
         }
         for viewer in self.replicator.replicate(world, output) {
-            if let Some(frame) = viewer.take_frame()
-                && let Err(gone) = self.streams[&viewer.character].link.send(frame)
-            {
+            let Some(frame) = viewer.take_frame() else { continue };
+            self.sent_bytes += frame.0.len() as u64;
+            if let Err(gone) = self.streams[&viewer.character].link.send(frame) {
                 expelled.push((viewer.character, gone));
             }
         }
         ended.into_iter().for_each(|(character, how)| self.end(character, how));
         expelled.into_iter().for_each(|(character, why)| self.expel(character, why));
+    }
+
+    /// Returns how many are told, with their next frame.
+    pub(super) fn announce(&mut self, root: EntityId, text: String) -> usize {
+        self.replicator.announce(root, text)
     }
 
     /// Whether some client waits for the disk.

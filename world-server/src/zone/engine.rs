@@ -3,12 +3,16 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use demesne_domains::{ChangeSet, EntityId, Event, Input, Outcome, TickOutput, Turn, World};
+use demesne_domains::{
+    ChangeSet, EntityId, Event, Input, Outcome, Reload, Remark, TickOutput, Turn, World,
+};
 use demesne_persistence::{Journal, Ticket};
+use tonic::Status;
 
 use super::clients::Clients;
-use super::{Answer, ClientRequest, Identity, Link, Recording, stopping, store_trouble};
-use crate::wire;
+use super::{Answer, ClientRequest, Identity, Link, Recording, Watch, stopping, store_trouble};
+use crate::metrics::{Metrics, Stopwatch};
+use crate::{limits, wire};
 
 /// A broken system fails every tick, and must not fill the disk with its log.
 const WARNING_GAP: Duration = Duration::from_secs(1);
@@ -29,7 +33,11 @@ pub(crate) struct Engine<D: Durability> {
     /// Inputs for the next turn that did not come from a play stream.
     calls: Vec<Call<D>>,
     recording: Option<Recording>,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(super) watch: Watch,
     warned_at: Option<Instant>,
+    /// The prints and the errors that have been logged in the second from then.
+    remarked: (Instant, [u32; 2]),
 }
 
 struct Call<D: Durability> {
@@ -56,7 +64,9 @@ impl<D: Durability> Engine<D> {
         recording: Option<Recording>,
     ) -> Self {
         let clients = Clients::new(identity);
-        Self { world, journal, clients, calls: Vec::new(), recording, warned_at: None }
+        let (calls, metrics, watch, warned_at) = Default::default();
+        let remarked = (Instant::now(), [0; 2]);
+        Self { world, journal, clients, calls, recording, metrics, watch, warned_at, remarked }
     }
 
     /// Has the next turn admit `input`. If it is to be `durable`, its answer comes with a ticket.
@@ -83,6 +93,7 @@ impl<D: Durability> Engine<D> {
     /// Runs the world once, and hands on what comes of it. Returns the ticket of its change set, or
     /// `None` if there was nothing to do.
     pub(crate) fn advance(&mut self, advance: Advance) -> Option<D::Ticket> {
+        let mut stopwatch = Stopwatch::start();
         let (mut inputs, callers): (Vec<_>, Vec<_>) =
             self.calls.drain(..).map(|call| (call.input, call.caller)).unzip();
         let (played, streams): (Vec<_>, Vec<_>) = self
@@ -96,11 +107,9 @@ impl<D: Durability> Engine<D> {
             return None;
         }
 
+        self.metrics.inputs.add(inputs.len() as u64);
         let turn = if advance == Advance::Tick { Turn::Step(inputs) } else { Turn::Apply(inputs) };
-        let mut output = match &mut self.recording {
-            Some(recording) => recording.play(&mut self.world, turn),
-            None => self.world.play(turn),
-        };
+        let mut output = self.play(turn, &mut stopwatch);
         let awaited = advance == Advance::Flush
             || callers.iter().flatten().any(|&(_, durable)| durable)
             || streams.iter().any(Option::is_some);
@@ -118,9 +127,59 @@ impl<D: Durability> Engine<D> {
                 self.clients.settle(awaiting, outcome, ticket, &self.world);
             }
         }
+        self.hand_on(output);
+        if advance == Advance::Tick {
+            self.metrics.count_tick(stopwatch);
+        }
+        Some(ticket)
+    }
+
+    /// Has the world take other rules now, in a turn of its own.
+    pub(super) fn reload(
+        &mut self,
+        reload: Box<Reload>,
+    ) -> Result<((), Option<D::Ticket>), Status> {
+        if let Some(cause) = self.journal.trouble() {
+            return Err(store_trouble(&cause));
+        }
+        let mut output = self.play(Turn::Reload(reload), &mut Stopwatch::start());
+        let ticket = self.journal.submit(std::mem::take(&mut output.changes), true);
+        let refusal = output.outcomes.pop().and_then(Result::err);
+        self.hand_on(output);
+        refusal.map_or(Ok(((), Some(ticket))), |error| Err(wire::status(error)))
+    }
+
+    fn play(&mut self, turn: Turn, stopwatch: &mut Stopwatch) -> TickOutput {
+        self.world.trace_ops(self.watch.wants_ops());
+        let entering = |phase| stopwatch.enter(Some(phase));
+        let output = match &mut self.recording {
+            Some(recording) => recording.play(&mut self.world, turn, entering),
+            None => self.world.play_watched(turn, entering),
+        };
+        stopwatch.enter(None);
+        output
+    }
+
+    fn hand_on(&mut self, mut output: TickOutput) {
         self.clients.publish(&self.world, &output, &self.journal);
         self.log_events(&output);
-        Some(ticket)
+        output.tracing.remarks.iter().for_each(|remark| self.log_remark(output.tick, remark));
+        self.watch.note(&self.world, &mut output);
+    }
+
+    fn log_remark(&mut self, tick: u64, Remark { subject, text, is_error, .. }: &Remark) {
+        self.metrics.rule_errors.add((*is_error).into());
+        if self.remarked.0.elapsed() >= WARNING_GAP {
+            self.remarked = (Instant::now(), [0; 2]);
+        }
+        let count = &mut self.remarked.1[usize::from(*is_error)];
+        *count += 1;
+        let text = crate::folder::escape(text);
+        match (*count <= limits::LOGGED_REMARKS_PER_S, is_error) {
+            (true, true) => tracing::error!(tick, %subject, "{text}"),
+            (true, false) => tracing::info!(tick, %subject, "{text}"),
+            (false, _) => {}
+        }
     }
 
     /// Ends every stream, and has everyone leave.

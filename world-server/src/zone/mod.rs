@@ -8,6 +8,7 @@ mod link;
 mod pacing;
 mod recording;
 mod runner;
+mod watch;
 
 use std::io;
 use std::ops::Range;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle, Thread};
 
-use demesne_domains::{EntityId, Input, Op, Outcome, World};
+use demesne_domains::{Entity, EntityId, Input, Op, Outcome, Reload, Rules, World};
 use demesne_persistence::{Journal, Store, Ticket};
 use demesne_protocol::v1;
 use tokio::sync::mpsc::error::TrySendError;
@@ -27,6 +28,7 @@ pub(crate) use intents::Intents;
 pub(crate) use link::{Frames, Link};
 pub(crate) use recording::Recording;
 use runner::Runner;
+pub(crate) use watch::{Happening, Watch, What};
 
 use crate::limits;
 
@@ -43,8 +45,12 @@ pub(crate) struct Identity {
 /// An answer, and the ticket of the change set that has to be on disk before it is given.
 type Answer<T, K = Ticket> = oneshot::Sender<Result<(T, Option<K>), Status>>;
 
+type Reading = Box<dyn FnOnce(&World, &mut Watch) + Send>;
+
 enum Request {
-    Read(Box<dyn FnOnce(&World) + Send>),
+    Read(Reading),
+    Reload(Box<Reload>, Answer<()>),
+    Announce(String, Answer<u64>),
     Input { input: Input, durable: bool, answer: Answer<Outcome> },
     Ids(Option<Range<u64>>),
     Control(Control, Answer<v1::WorldStatus>),
@@ -111,13 +117,52 @@ impl ZoneHandle {
         &self,
         read: impl FnOnce(&World) -> Result<T, demesne_domains::Error> + Send + 'static,
     ) -> Result<T, Status> {
+        self.watch(|world, _| read(world)).await
+    }
+
+    /// As [`read`](Self::read), with what has been kept for those who watch.
+    pub(crate) async fn watch<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&World, &mut Watch) -> Result<T, demesne_domains::Error> + Send + 'static,
+    ) -> Result<T, Status> {
         self.ask(|answer| {
-            Request::Read(Box::new(|world| {
-                _ = answer
-                    .send(read(world).map(|found| (found, None)).map_err(crate::wire::status));
+            Request::Read(Box::new(|world, watch| {
+                let found = read(world, watch).map(|found| (found, None));
+                _ = answer.send(found.map_err(crate::wire::status));
             }))
         })
         .await
+    }
+
+    /// Reads any number of entities, so few at a time that no tick waits. `Err` is one that is gone.
+    pub(crate) async fn read_each<T: Send + 'static>(
+        &self,
+        ids: &[EntityId],
+        read: impl Fn(Result<Entity<'_>, EntityId>) -> Option<T> + Copy + Send + 'static,
+    ) -> Result<Vec<T>, Status> {
+        let mut all = Vec::with_capacity(ids.len());
+        for part in ids.chunks(limits::READ_AT_ONCE).map(<[_]>::to_vec) {
+            let read = move |world: &World| {
+                let entities = part.into_iter().map(|id| world.entity(id).map_err(|_| id));
+                Ok(Vec::from_iter(entities.filter_map(read)))
+            };
+            all.extend(self.read(read).await?);
+        }
+        Ok(all)
+    }
+
+    pub(crate) async fn rules(&self) -> Result<Arc<Rules>, Status> {
+        self.read(|world| Ok(world.rules().clone())).await
+    }
+
+    /// Returns once the world has the new rules, and what they have changed is on disk.
+    pub(crate) async fn reload(&self, reload: Reload) -> Result<(), Status> {
+        self.ask(|answer| Request::Reload(Box::new(reload), answer)).await
+    }
+
+    /// Returns how many players are told.
+    pub(crate) async fn announce(&self, text: String) -> Result<u64, Status> {
+        self.ask(|answer| Request::Announce(text, answer)).await
     }
 
     /// Has the next tick admit `input`, and returns once its effects are on disk.

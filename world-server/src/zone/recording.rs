@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
-use demesne_domains::{Recorder, TickOutput, Turn, World};
+use demesne_domains::{Phase, Recorder, TickOutput, Turn, World};
 
 use crate::limits;
 
@@ -44,9 +44,16 @@ impl Recording {
         Ok(Self { live: Some((recorder, sender)), unwritten, writer: Some(writer) })
     }
 
-    pub(super) fn play(&mut self, world: &mut World, turn: Turn) -> TickOutput {
-        let Some((recorder, sender)) = &mut self.live else { return world.play(turn) };
-        let output = recorder.play(world, turn);
+    pub(super) fn play(
+        &mut self,
+        world: &mut World,
+        turn: Turn,
+        entering: impl FnMut(Phase),
+    ) -> TickOutput {
+        let Some((recorder, sender)) = &mut self.live else {
+            return world.play_watched(turn, entering);
+        };
+        let output = recorder.play_watched(world, turn, entering);
         let chunk = recorder.take_bytes();
         if self.unwritten.fetch_add(chunk.len(), Ordering::Relaxed) > limits::UNRECORDED_BYTES {
             let limit = limits::UNRECORDED_BYTES;

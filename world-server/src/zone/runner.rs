@@ -54,6 +54,7 @@ impl Runner {
     pub(super) fn run(mut self, mut requests: mpsc::Receiver<Request>, stop: &AtomicBool) {
         while !stop.load(Ordering::Relaxed) {
             let Ok(drained) = self.receive(&mut requests) else { break };
+            self.show_figures();
             let wait = match self.clock.due() {
                 Some(due) if due > Instant::now() => due.saturating_duration_since(Instant::now()),
                 Some(_) => {
@@ -100,7 +101,12 @@ impl Runner {
 
     fn handle(&mut self, request: Request) {
         match request {
-            Request::Read(read) => read(&self.engine.world),
+            Request::Read(read) => read(&self.engine.world, &mut self.engine.watch),
+            Request::Reload(reload, answer) => _ = answer.send(self.engine.reload(reload)),
+            Request::Announce(text, answer) => {
+                let told = self.engine.clients.announce(self.engine.world.root().id(), text);
+                _ = answer.send(Ok((told as u64, None)));
+            }
             Request::Input { input, durable, answer } => self.engine.call(input, durable, answer),
             Request::Ids(block) => {
                 block.into_iter().for_each(|block| self.engine.admit(Input::Ids(block)));
@@ -186,6 +192,16 @@ impl Runner {
                 _ = inbox.send(Request::Ids(block.ok())).await;
             }
         });
+    }
+
+    fn show_figures(&self) {
+        let Engine { world, metrics, clients, .. } = &self.engine;
+        metrics.tick.set(world.tick());
+        metrics.entities.set(world.entity_count() as u64);
+        metrics.clients.set(clients.len() as u64);
+        metrics.sent_bytes.set(clients.sent_bytes);
+        metrics.paused.set(self.clock.due().is_none().into());
+        metrics.overruns.set(self.clock.overruns());
     }
 
     fn status(&self) -> v1::WorldStatus {

@@ -1,6 +1,7 @@
 //! The whole client but for its window and its GPU, against a real server in this process.
 
 mod camera;
+mod dialogs;
 mod menu;
 mod models;
 mod things;
@@ -32,8 +33,13 @@ struct Bench {
 impl Bench {
     fn at_menu() -> Self {
         let folder = TempDir::new().unwrap();
-        let app = App::new("Test").with_hosting("blank", || Rules::builder().with_ruleset(Harvest));
-        let shell = Shell::new(app.with_bridge(Things::default), Home(folder.path().into()));
+        let app = App::new("Test").with_hosting("blank", || {
+            Rules::builder().with_ruleset(Harvest).with_kit(demesne_script::Scripts)
+        });
+        let shell = Shell::new(
+            app.with_bridge(Things::default).with_bridge(crate::Dialogs::default),
+            Home(folder.path().into()),
+        );
         Self { shell: shell.unwrap(), folder }
     }
 

@@ -80,8 +80,8 @@ impl Scenes {
             (Some(site), Some((scene, profile))) => {
                 if !Site::same(Some(site), profile.site.as_deref()) {
                     scene.set_ground(site.ground.clone(), site.bounds);
-                    *profile = node.profile.clone();
                 }
+                *profile = node.profile.clone();
             }
             (None, None) => {}
             _ => {

@@ -40,7 +40,8 @@ impl Site {
         a.bounds == b.bounds
             && match (&a.ground, &b.ground) {
                 (Ground::Flat(a), Ground::Flat(b)) => a == b,
-                (Ground::Terrain(a), Ground::Terrain(b)) => Arc::ptr_eq(a, b),
+                // After a reload, the same terrain is there twice.
+                (Ground::Terrain(a), Ground::Terrain(b)) => Arc::ptr_eq(a, b) || a == b,
                 _ => false,
             }
     }

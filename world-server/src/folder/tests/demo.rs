@@ -115,7 +115,25 @@ fn with_the_axe_in_hand_a_tree_gives_six_logs_and_no_more() {
             visit.all_in(ada, "log").iter().map(|&it| visit.entity(it).number("amount")).collect();
         assert_eq!(logs, [Some(expected)]);
     }
-    assert_eq!(visit.act(Op::use_as(oak, "chop")), Err(Code::Conflict));
+    assert_eq!(visit.act(Op::use_as(oak, "chop")), Err(Code::Forbidden));
+}
+
+#[test]
+fn the_trader_greets_a_newcomer_and_pays_for_logs() {
+    let mut visit = Visit::new();
+    let (ada, maud) = (visit.ada, visit.first("trader"));
+    visit.world.run(3);
+    assert!(visit.entity(ada).prop("__met-trader").is_some());
+    visit.world.admin(Op::create(ada, NewEntity::of("log"))).unwrap();
+    visit.stand_by(maud, [2.0, 0.0]);
+    visit.act(Op::use_as(maud, "talk")).unwrap();
+    for verb in ["choose", "sell"] {
+        let number = visit.entity(ada).prop("_dialog").unwrap().get("number").unwrap().clone();
+        let answer = demesne_domains::Value::map([("number", number), (verb, 1.into())]);
+        visit.act(Op::named(ada, "dialog", answer)).unwrap();
+    }
+    assert_eq!(visit.all_in(ada, "log"), []);
+    assert_eq!(visit.entity(visit.all_in(ada, "coin")[0]).amount(), 3);
 }
 
 #[test]

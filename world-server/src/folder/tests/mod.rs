@@ -19,7 +19,10 @@ use demesne_domains::Harness;
 use super::*;
 
 fn builder() -> RulesBuilder {
-    demesne_gameplay::with_rulesets(Rules::builder()).with_kit(demesne_level::Levels)
+    demesne_gameplay::with_rulesets(Rules::builder())
+        .with_kit(demesne_level::Levels)
+        .with_kit(demesne_shooter::Shooter::default())
+        .with_kit(demesne_script::Scripts)
 }
 
 /// Loads the folder `w`, which holds these paths and contents.

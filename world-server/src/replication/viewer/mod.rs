@@ -5,7 +5,7 @@ mod draft;
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
-use demesne_domains::{Entity, EntityId, Sighting, State};
+use demesne_domains::{Entity, EntityId, Reloaded, Sighting, State};
 use demesne_protocol::{EncodedFrame, v1};
 
 use self::draft::Draft;
@@ -123,6 +123,31 @@ impl Viewer {
                 self.debts.add(entity, Owed::Appearance, distance, turn);
             } else if self.debts.remove(entity) != Some(Owed::Appearance) {
                 self.own.disappeared.push(entity.0);
+            }
+        }
+    }
+
+    /// After a reload, it is owed again what the new rules may have changed, and gets each type
+    /// again with the first entity that needs it.
+    pub(super) fn relearn(&mut self, world: &State, reloaded: &Reloaded, turn: u64) {
+        let is_stale = |name: &str| match reloaded {
+            Reloaded::Types(changed) => changed.iter().any(|changed| changed == name),
+            _ => true,
+        };
+        let known = self.sent.types.len();
+        self.sent.types.retain(|name| !is_stale(name));
+        if *reloaded == Reloaded::Everything {
+            self.sent.models.clear();
+        }
+        if known == self.sent.types.len() {
+            return;
+        }
+        let character = world.entity(self.character).ok();
+        self.debts.stand_at(world, character);
+        for id in character.map(Entity::view).unwrap_or_default() {
+            if world.entity(id).is_ok_and(|entity| is_stale(entity.entity_type().name())) {
+                let distance = self.debts.standpoint().distance_to(world, id);
+                self.debts.add(id, Owed::Refresh, distance, turn);
             }
         }
     }
