@@ -2,6 +2,7 @@
 
 mod bodies;
 mod crowd;
+mod dungeon;
 mod landscape;
 mod memory;
 mod nav;
@@ -9,6 +10,7 @@ mod phases;
 mod progress;
 mod report;
 mod script;
+mod shooter;
 mod store;
 mod timings;
 
@@ -37,7 +39,7 @@ enum Benchmark {
     /// Time the step while crates tumble among boxes, beside bare rapier doing the same
     #[command(after_help = bodies::EXAMPLES)]
     Bodies(bodies::Options),
-    /// Time a crowd that follows one flow field, beside as many plain walkers
+    /// Time a crowd that follows one flow field, beside as many plain walkers; then a level's bake
     #[command(after_help = nav::EXAMPLES)]
     Nav(nav::Options),
     /// Write the crowd's ground and boxes as a world folder, to serve under `world-admin load`
@@ -49,6 +51,9 @@ enum Benchmark {
     /// Time the step while Luau handlers run on timers, then check that each took effect
     #[command(after_help = script::EXAMPLES)]
     Script(script::Options),
+    /// Time the step while players and monsters fight in a level
+    #[command(after_help = shooter::EXAMPLES)]
+    Shooter(shooter::Options),
     /// Time the store: what saving adds to a tick, durable actions a second, and start-up
     #[command(after_help = store::EXAMPLES)]
     Store(store::Options),
@@ -85,6 +90,9 @@ fn run(cli: &Cli) -> Result<()> {
         Benchmark::Nav(options) => nav::run(options)?,
         Benchmark::Script(options) => {
             script::run(*options).map(|report| (report.to_json(), report.to_string()))?
+        }
+        Benchmark::Shooter(options) => {
+            shooter::run(*options).map(|report| (report.to_json(), report.to_string()))?
         }
         Benchmark::Store(options) => {
             store::run(options).map(|report| (report.to_json(), report.to_string()))?

@@ -16,7 +16,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("gameplay", &["domains", "physics"]),
     ("level", &["gameplay", "domains", "physics"]),
     ("shooter", &["level", "gameplay", "domains", "physics"]),
-    ("script", &["gameplay", "domains", "physics"]),
+    ("script", &["domains", "physics"]),
     ("import", &["level", "gameplay", "domains", "physics"]),
     ("persistence", &["domains"]),
     (

@@ -20,6 +20,7 @@ mod replaying;
 mod replicas;
 mod safety;
 mod serving;
+mod shooter;
 mod simulation;
 mod support;
 mod terrain;

@@ -4,5 +4,4 @@ mod budgets;
 mod damaged_frames;
 mod feel;
 mod over_tcp;
-mod proxy;
 mod rig;

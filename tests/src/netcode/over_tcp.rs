@@ -6,9 +6,8 @@ use std::time::{Duration, Instant};
 use demesne_client_lib::{Action, Client, ClientOptions, Code, Error, Event, Steering, Vec3};
 use serde_json::json;
 
-use super::proxy::Proxy;
 use super::rig::heading;
-use crate::support::{PATIENCE, TestServer};
+use crate::support::{PATIENCE, Proxy, TestServer};
 
 /// Runs the game loop until `done`.
 fn play(

@@ -1,6 +1,7 @@
 //! Runs the real binaries, each server on a free loopback port with a data folder of its own.
 
 mod binaries;
+mod proxy;
 mod raw;
 mod server;
 
@@ -11,6 +12,7 @@ use demesne_client_lib::{Event, Player, Replica};
 use demesne_domains::{Entity, State};
 
 pub(crate) use binaries::{cargo, command, stderr_of_failure, stdout_of};
+pub(crate) use proxy::Proxy;
 pub(crate) use raw::{RawPlayer, with_token};
 pub(crate) use server::TestServer;
 

@@ -7,8 +7,10 @@ use std::collections::BTreeSet;
 
 use demesne_domains::kit::Field;
 use demesne_domains::{
-    Code, Context, Entity, EntityId, Error, Flow, Op, Phase, Ruleset, Schedule, Value, Vec3, Verb,
+    Code, Context, Destination, Entity, EntityId, Error, Flow, Op, Phase, Ruleset, Schedule, Value,
+    Vec3, Verb,
 };
+use demesne_physics::math::yaw_rotation;
 
 pub use settings::{Mechanism, MechanismKind, mechanism_types};
 
@@ -237,6 +239,11 @@ pub fn set_off(
             let until = context.tick() + context.ticks_in(settings.wait);
             context.apply(Op::set(id, UNTIL, until as i64))?;
             context.broadcast(0, id, "opening", Value::Null)?;
+        }
+        if let Some((user, (domain, pos))) = by.zip(domain.zip(settings.teleport)) {
+            let mut to = Destination::from(domain).at(pos);
+            to.orientation = settings.yaw.map(yaw_rotation);
+            context.apply(Op::move_to(user, to))?;
         }
         if let Some((user, text)) = by.zip(settings.message.as_ref()) {
             show_message(context, user, text)?;

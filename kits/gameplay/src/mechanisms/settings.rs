@@ -54,6 +54,10 @@ pub struct Mechanism {
     pub auto: bool,
     /// Shown to the player who sets it off.
     pub message: Option<String>,
+    /// Where it sends whoever sets it off.
+    pub teleport: Option<Vec3>,
+    /// Which way they then face.
+    pub yaw: Option<f32>,
 }
 
 impl Mechanism {
@@ -66,6 +70,7 @@ impl Mechanism {
     pub fn read(table: &Field<'_>) -> Option<Self> {
         table.table(&[
             "kind", "travel", "speed", "wait", "tag", "targets", "once", "auto", "message",
+            "teleport", "yaw",
         ])?;
         let kind = table.need("kind").and_then(|it| it.word(&KINDS));
         let mut it = Self {
@@ -82,6 +87,8 @@ impl Mechanism {
             once: false,
             auto: kind == Some(MechanismKind::Lift),
             message: None,
+            teleport: None,
+            yaw: None,
         };
         let tag = |it: &Field<'_>| {
             it.value()
@@ -105,6 +112,8 @@ impl Mechanism {
             long if long.len() > MESSAGE_BYTES => it.expected("a message of at most 1,024 bytes"),
             text => Some(Some(text.to_owned())),
         });
+        table.fill("teleport", &mut it.teleport, |it| it.point().map(Some));
+        table.fill("yaw", &mut it.yaw, |it| it.within(-100.0..=100.0).map(Some));
         kind.map(|_| it)
     }
 

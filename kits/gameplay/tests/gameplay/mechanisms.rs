@@ -32,6 +32,21 @@ fn a_door_opens_at_its_speed_waits_and_shuts_even_across_a_restart() {
 }
 
 #[test]
+fn a_trigger_with_a_teleport_sends_each_who_comes_into_it() {
+    let mut world = world();
+    let settings = table!("teleport" = [30.0, 0.0, 5.0], "yaw" = 1.0, "wait" = 0);
+    world.create(block("trigger", DOORWAY).with("mechanism", settings)).unwrap();
+    for name in ["Ada", "Bo"] {
+        let id = player(&mut world, name, [0.0; 3]);
+        walk(&mut world, id, Vec3::X);
+        let arrival = track(&mut world, id, 1.0).into_iter().find(|it| it.x > 2.0).unwrap();
+        assert!(arrival.abs_diff_eq(Vec3::new(30.0, 0.0, 5.0), 0.2), "{arrival}");
+        let facing = world.entity(id).unwrap().orientation();
+        assert!((demesne_physics::math::yaw_of(facing) - 1.0).abs() < 0.01);
+    }
+}
+
+#[test]
 fn a_closing_door_that_meets_a_walker_goes_back() {
     let mut world = world();
     let (door, ada) = (door(&mut world, table!("wait" = 0.5)), player(&mut world, "Ada", [0.0; 3]));

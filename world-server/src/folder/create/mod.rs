@@ -20,6 +20,9 @@ use super::terrain::{IMAGE_CELL_SIZE, IMAGE_RANGE};
 use super::{GROUND, LoadedWorld, MANIFEST, Problems, Source, limits, load_files};
 use edit::{Edits, Refit};
 
+/// For editors, in a world that has scripts.
+const DEFINITIONS_FILE: &str = "scripts/demesne.d.luau";
+
 /// A heightmap to replace the ground of the world that is copied.
 pub(crate) struct Heightmap {
     pub(crate) path: PathBuf,

@@ -15,15 +15,15 @@ use tokio::time::Instant;
 /// Each way: 150 ms there and back, give or take 30.
 const DELAY_MS: (u64, u64) = (60, 30);
 
-pub(super) struct Proxy {
-    pub(super) url: String,
+pub(crate) struct Proxy {
+    pub(crate) url: String,
     /// The server's address, and the connections to it.
     state: Arc<Mutex<(String, JoinSet<()>)>>,
     _runtime: Runtime,
 }
 
 impl Proxy {
-    pub(super) fn to(url: &str) -> Self {
+    pub(crate) fn to(url: &str) -> Self {
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()
@@ -45,7 +45,7 @@ impl Proxy {
     }
 
     /// What is on its way is lost.
-    pub(super) fn cut_and_lead_to(&self, url: &str) {
+    pub(crate) fn cut_and_lead_to(&self, url: &str) {
         *self.state.lock().unwrap() =
             (url.trim_start_matches("http://").to_owned(), JoinSet::new());
     }
