@@ -153,7 +153,7 @@ fn solids(shape: Shape) -> Vec<Solid> {
         ],
         Shape::Arm => {
             let finger =
-                |x: f32| block([0.019, 0.06, 0.04], [x, -0.002, -0.042], SKIN).tapered(0.9);
+                |x: f32| block([0.018, 0.06, 0.04], [x, -0.005, -0.042], SKIN).tapered(0.9);
             let mut arm = Vec::from([-0.031, -0.0105, 0.0105, 0.031].map(finger));
             arm.extend([
                 block([0.086, 0.068, 0.085], [0.0, 0.002, 0.005], GLOVE).tapered(0.92),

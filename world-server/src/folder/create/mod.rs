@@ -97,6 +97,10 @@ pub(crate) fn create(
         }
     }
 
+    if contents.keys().any(|path| path.to_lowercase().ends_with(".luau")) {
+        contents.insert(DEFINITIONS_FILE.to_owned(), demesne_script::DEFINITIONS.as_bytes().into());
+    }
+
     let mut edits = Edits::default();
     edits.rename(&manifest, &name);
     if let Some(heightmap) = heightmap {
