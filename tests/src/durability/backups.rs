@@ -37,7 +37,8 @@ async fn a_paused_worlds_backup_restores_to_the_same_digest_with_its_accounts(en
     let character = ada.id();
     server.run("step 40");
     ada.leave().await.unwrap();
-    let status = server.run("status");
+    // This also runs what her leaving has set off.
+    let status = server.run("pause");
 
     for (name, to) in [("world.backup", Engine::Sqlite), ("world.jsonl", engine)] {
         let file = file_in(&scratch, name);

@@ -125,7 +125,7 @@ impl Ruleset for Mechanisms {
             (Verb::Use(verb), user) if verb.eq_ignore_ascii_case(USE) && is_mechanism() => {
                 match user {
                     Some(user) if is_dead(context.entity(user)?) => {
-                        return Err(Error::new(Code::Conflict, "the dead cannot use anything"));
+                        return Err(Error::new(Code::Forbidden, "the dead cannot use anything"));
                     }
                     Some(user) => _ = operate(context, op.to, user)?,
                     None => set_off(context, op.to, None)?,

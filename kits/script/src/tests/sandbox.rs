@@ -43,7 +43,7 @@ fn a_handler_that_never_ends_is_stopped_whatever_it_catches() {
         assert_fails(body, 2, "over 200000 steps");
     }
     assert_fails("local function f() return 1 + f() end f()", 2, "overflow");
-    assert_fails("self:use(self, 'try')", 2, "a script failed");
+    assert_fails("actor:use(self, 'try')", 2, "a script failed");
 }
 
 #[test]

@@ -52,7 +52,8 @@ fn impossible_numbers_and_unknown_names_are_refused_each_at_its_place() {
 #[test]
 fn spellings_that_can_mean_only_one_thing_make_no_difference() {
     let typed = [
-        ("weapons.shotgun", "Weapons.ShotGun"),
+        ("[weapons", "[Weapons"),
+        (".shotgun]", ".ShotGun]"),
         ("falloff-start", "Falloff_Start"),
         ("\"melee\"", "\" Melee\""),
         ("rays = 8", "rays = 8.0"),
