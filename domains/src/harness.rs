@@ -19,13 +19,15 @@ pub struct Harness {
     rows: BTreeMap<Vec<u8>, Vec<u8>>,
     outputs: Vec<TickOutput>,
     starts: u64,
+    planner: crate::blocks::ColumnPlanner,
 }
 
 impl Harness {
     /// A world that holds only its root.
     pub fn new(rules: impl Into<Arc<Rules>>) -> Self {
         let world = World::new(rules, 1..IDS_PER_START).expect("the block of ids is a valid one");
-        let mut harness = Self { world, rows: BTreeMap::new(), outputs: Vec::new(), starts: 1 };
+        let (rows, outputs, planner) = Default::default();
+        let mut harness = Self { world, rows, outputs, starts: 1, planner };
         harness.journal(&harness.world.save());
         harness
     }
@@ -65,6 +67,21 @@ impl Harness {
     pub fn step(&mut self, inputs: impl IntoIterator<Item = Input>) -> &TickOutput {
         let output = self.world.step(inputs);
         self.keep(output)
+    }
+
+    /// Loads all the [blocks](crate::blocks) around the players, and unloads the rest, with no time
+    /// passing. A server does that by itself, off the tick.
+    pub fn load_blocks(&mut self) -> &TickOutput {
+        let (unload, orders) = self.planner.plan(&self.world, usize::MAX);
+        let output =
+            self.world.apply(unload.into_iter().chain(orders.into_iter().map(Input::Load)));
+        self.keep(output)
+    }
+
+    /// Gives the world other rules.
+    pub fn reload(&mut self, rules: impl Into<Arc<Rules>>) -> Result<(), Error> {
+        let output = self.world.reload(&crate::Reload::new(rules.into()));
+        self.keep(output).outcomes[0].clone().map(drop)
     }
 
     /// As [`World::set_threads`], until the next restart.

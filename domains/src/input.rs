@@ -5,7 +5,7 @@ use std::ops::Range;
 use demesne_physics::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Destination, EntityId, Group, Op, Subtree};
+use crate::{Destination, EntityId, Group, Letter, Op, Subtree, Zones};
 
 /// One thing from outside. A world's state and its inputs decide all that it does, so replaying
 /// them gives the same bits.
@@ -57,6 +57,18 @@ pub enum Input {
     Detach(EntityId),
     /// Puts a subtree in the world: in the root, unless the destination names a parent.
     Attach(Box<Subtree>, Destination),
+    /// A column of the root's [blocks](crate::blocks) is ready, and enters the world.
+    Load(crate::blocks::Arrival),
+    /// These columns leave it. What is in them waits.
+    Unload(Vec<[i32; 2]>),
     /// Makes a group of entities be as it says, as an admin.
     Place(Box<Group>),
+    /// Says which zones the world has, and which are down.
+    Zones(Box<Zones>),
+    /// Letters from other zones, each sender's in order. Any that has come before is ignored.
+    Receive(Vec<Letter>),
+    /// Clears the outbox of these letters, which their targets have on disk.
+    Forget(Vec<u64>),
+    /// Takes back the traveller of this letter, which has not arrived and never will.
+    Recall(u64),
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+pub mod blocks;
 mod collider;
 mod context;
 mod domain;
@@ -34,6 +35,7 @@ mod things;
 mod trace;
 mod tree;
 mod world;
+mod zones;
 
 pub use collider::Collider;
 pub use context::Context;
@@ -67,3 +69,4 @@ pub use subtree::Subtree;
 pub use things::{Offered, Timer, TradeStep, Use};
 pub use trace::{Remark, TracedOp, Tracing};
 pub use world::World;
+pub use zones::{Letter, Passage, Passport, Zones};

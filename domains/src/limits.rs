@@ -60,6 +60,10 @@ pub const LAG_S: f32 = 0.25;
 pub const ACTIONS_REMEMBERED: u64 = 256;
 /// How far above a character's last action the next may be numbered, so that numbers never run out.
 pub const ACTION_LEAP: u64 = 1 << 32;
+/// Letters in a zone's outbox, past which no op is posted. Travellers may fill it twice over.
+pub const LETTERS: usize = 10_000;
+/// Bytes of an entity that goes to another zone, with all inside it.
+pub const TRAVELLER_BYTES: usize = 1 << 20;
 /// Entities in one [`Group`](crate::Group).
 pub const GROUP_MEMBERS: usize = 5000;
 /// Ops that one step traces, and remarks that it keeps.

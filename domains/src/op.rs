@@ -6,7 +6,7 @@ use demesne_physics::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::props::check_name;
-use crate::{EntityId, Error, Timer, TradeStep, Value, limits};
+use crate::{EntityId, Error, Passage, Timer, TradeStep, Value, limits};
 
 /// A merge patch on properties (RFC 7386): maps merge, null removes, anything else replaces.
 pub type Patch = BTreeMap<String, Value>;
@@ -107,6 +107,8 @@ pub enum Verb {
     },
     /// The target's player tells a kit something. A ruleset must handle it.
     Message(Box<Message>),
+    /// The target goes to another zone with all inside it, at the end of this tick.
+    Travel(Box<Passage>),
 }
 
 impl Op {
@@ -185,6 +187,11 @@ impl Op {
         Self::new(character, Verb::Message(Box::new(message)))
     }
 
+    /// Sends `entity` to another zone.
+    pub fn travel(entity: EntityId, passage: Passage) -> Self {
+        Self::new(entity, Verb::Travel(Box::new(passage)))
+    }
+
     /// Names the entity that acts.
     #[must_use]
     pub fn by(mut self, actor: EntityId) -> Self {
@@ -217,6 +224,7 @@ impl Op {
             Verb::Named { name, data } => check_name("op", name).and(data.measure().map(drop)),
             Verb::Message(message) => message.check(),
             Verb::Trade(step) => step.check(),
+            Verb::Travel(passage) => passage.check(),
             Verb::Delete | Verb::Update | Verb::Look | Verb::Talk(_) => Ok(()),
             Verb::Enter | Verb::Leave | Verb::Timer(_) => Ok(()),
         }

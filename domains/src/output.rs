@@ -32,6 +32,8 @@ pub struct TickOutput {
     pub deliveries: Vec<Delivery>,
     /// Where the ground changed.
     pub reshaped: Vec<Reshaped>,
+    /// The cells of the root's [blocks](crate::blocks) that were written, in order and perhaps twice.
+    pub changed_blocks: Vec<demesne_physics::IVec3>,
     /// What the store must add to its journal.
     pub changes: ChangeSet,
     /// If the world has taken other rules, what replicas must learn anew.
@@ -179,6 +181,8 @@ pub enum Event {
     Detached(EntityId),
     /// An entity and all inside it came from another world.
     Attached(EntityId),
+    /// A player's character is on its way to another zone.
+    Departed(EntityId),
     /// An entity changed parent.
     #[non_exhaustive]
     Reparented {

@@ -3,8 +3,9 @@
 //! Who owns what is kept in the core's records, so that it commits with the characters themselves:
 //! `account/NAME` lists an account's characters, `name/NAME` reserves a name, `online/ID` marks a
 //! character that has joined, `claim/ID` holds the latest claim to it, `action/ID` the number of its
-//! last action, and `skipped/ID` the recent numbers below that which were never applied. An edited
-//! save may have records of a character that is gone, and they count for nothing.
+//! last action, `skipped/ID` the recent numbers below that which were never applied, and `journeys/ID`
+//! how often it has changed zone. An edited save may have records of a character that is gone, and
+//! they count for nothing.
 
 use std::ops::Range;
 
@@ -18,7 +19,8 @@ use crate::props::known;
 use crate::router::check_intent;
 use crate::tree::Gait;
 use crate::{
-    Code, Context, EntityId, Error, Event, Hook, NewEntity, Op, Record, State, Value, limits,
+    Code, Context, Destination, EntityId, Error, Event, Hook, NewEntity, Op, Passport, Record,
+    State, Value, limits,
 };
 
 const RECORD_VERSION: u32 = 1;
@@ -87,6 +89,32 @@ impl State {
         characters
     }
 
+    /// Those of the characters in this zone: of one account, or else of all.
+    pub fn passports(&self, account: Option<&str>) -> Vec<Passport> {
+        let all = || {
+            self.records(CORE, "account/").map(|it| it.0["account/".len()..].to_owned()).collect()
+        };
+        let (accounts, zone): (Vec<_>, _) = (
+            account.map_or_else(all, |it| vec![it.to_lowercase()]),
+            self.zones().map(|it| it.here),
+        );
+        let of = |account: &String| {
+            let passport = |Character { id, name }| Passport {
+                id,
+                name,
+                account: account.clone(),
+                zone: zone.clone(),
+                journeys: self.journeys(id),
+            };
+            Vec::from_iter(self.characters(account).into_iter().map(passport))
+        };
+        accounts.iter().flat_map(of).collect()
+    }
+
+    fn journeys(&self, character: EntityId) -> u64 {
+        self.core_record(&format!("journeys/{character}")).unwrap_or(0)
+    }
+
     /// The account that has a character of this name, in the form by which names are compared.
     pub fn account_behind(&self, character_name: &str) -> Option<&str> {
         let id = self.core_record(&format!("name/{}", character_name.to_lowercase()))?;
@@ -115,17 +143,29 @@ impl State {
         self.record(CORE, &format!("online/{character}")).is_some()
     }
 
-    fn core_record<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+    pub(crate) fn core_record<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         self.record(CORE, key)?.decode().ok()
     }
 }
 
 /// All that the records say of one character.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Ownership {
     account: String,
     name: String,
     last_action: u64,
+    skipped: Vec<Range<u64>>,
+    claim: u64,
+    journeys: u64,
+}
+
+impl Ownership {
+    /// Counts a journey to `zone`, or out of the world.
+    pub(crate) fn stamp(&mut self, id: EntityId, zone: Option<&str>) -> Passport {
+        self.journeys += 1;
+        let Self { account, name, journeys, .. } = self.clone();
+        Passport { id, name, account, zone: zone.map(str::to_owned), journeys }
+    }
 }
 
 /// Returns the character, and whether it is new.
@@ -144,7 +184,7 @@ pub(crate) fn take(
     let marks =
         [(known::ACCOUNT, Some(account.as_str().into())), (known::PARKED, Some(true.into()))];
     context.write_props(slot, marks)?;
-    own(context, id, Ownership { account, name: name.to_owned(), last_action: 0 })?;
+    own(context, id, Ownership { account, name: name.to_owned(), ..Ownership::default() })?;
     context.publish(Hook::CHARACTER_CREATED, id, &Value::Null)?;
     Ok((id, true))
 }
@@ -165,6 +205,7 @@ pub(crate) fn join(context: &mut Context<'_>, id: EntityId) -> Result<(), Error>
     context.write_props(slot, [(known::PARKED, None)])?;
     context.hold_task(slot, false)?;
     context.log.events.push(Event::Joined(id));
+    context.tell_if_turned_back(id)?;
     context.publish(Hook::JOIN, id, &Value::Null)
 }
 
@@ -258,7 +299,7 @@ pub(crate) fn own(
     id: EntityId,
     ownership: Ownership,
 ) -> Result<(), Error> {
-    let Ownership { account, name, last_action } = ownership;
+    let Ownership { account, name, last_action, skipped, claim, journeys } = ownership;
     let name_key = format!("name/{}", name.to_lowercase());
     if context.account_behind(&name).is_some() {
         let message = format!("the name {} belongs to another account's character", Quoted(&name));
@@ -271,6 +312,14 @@ pub(crate) fn own(
     characters.push(Character { id, name });
     put(context, &format!("account/{account}"), &characters)?;
     put(context, &format!("action/{id}"), &last_action)?;
+    for (kind, number) in
+        [("claim", claim), ("journeys", journeys)].into_iter().filter(|it| it.1 > 0)
+    {
+        put(context, &format!("{kind}/{id}"), &number)?;
+    }
+    if !skipped.is_empty() {
+        put(context, &format!("skipped/{id}"), &skipped)?;
+    }
     put(context, &name_key, &id)
 }
 
@@ -283,13 +332,15 @@ pub(crate) fn disown(context: &mut Context<'_>, id: EntityId) -> Result<Option<O
     else {
         return Ok(None);
     };
-    let last_action = context.last_action(id);
+    let (last_action, claim, journeys) =
+        (context.last_action(id), context.claim(id), context.journeys(id));
+    let skipped = context.core_record(&format!("skipped/{id}")).unwrap_or_default();
     context.remove_record(&format!("name/{}", name.to_lowercase()));
-    for kind in ["online", "claim", "action", "skipped"] {
+    for kind in ["online", "claim", "action", "skipped", "journeys", "turned-back"] {
         context.remove_record(&format!("{kind}/{id}"));
     }
     put(context, &format!("account/{account}"), &characters)?;
-    Ok(Some(Ownership { account, name, last_action }))
+    Ok(Some(Ownership { account, name, last_action, skipped, claim, journeys }))
 }
 
 /// Creates a character at a random spawn point or, if there is none, where the root puts newcomers.
@@ -298,23 +349,31 @@ fn spawn(context: &mut Context<'_>, name: &str) -> Result<EntityId, Error> {
     let mut new = NewEntity::of(&settings.character_type).with("name", name);
     new.contents = settings.kit.clone();
 
-    let placed = |&slot| {
-        let point = context.at(slot);
-        let holder = point.parent()?;
-        Some((holder.id(), holder.bounds()?.clamp(point.pos()?), point.orientation()))
-    };
-    let points: Vec<_> = context.spawn_points.values().filter_map(placed).collect();
-    let chosen = context.random().below(points.len() as u64) as usize;
-    let create = match points.get(chosen) {
-        Some(&(holder, pos, orientation)) => Op::create(holder, new.at(pos).facing(orientation)),
-        None => Op::create(context.root().id(), new),
-    };
+    let start = spawn_point(context).unwrap_or_default();
+    (new.pos, new.orientation) = (start.pos, start.orientation);
+    let create = Op::create(start.parent.unwrap_or(context.root().id()), new);
     match context.apply_noting_creation(create)? {
         (id, true) => Ok(id),
         _ => Err(Error::conflict("a ruleset took over the Create, so no character was made")),
     }
 }
 
-fn put(context: &mut Context<'_>, key: &str, value: &impl Serialize) -> Result<(), Error> {
+/// One at random, if there is any.
+pub(crate) fn spawn_point(context: &mut Context<'_>) -> Option<Destination> {
+    let placed = |&slot| {
+        let point = context.at(slot);
+        let holder = point.parent()?;
+        let pos = holder.bounds()?.clamp(point.pos()?);
+        Some(Destination::from(holder.id()).at(pos).facing(point.orientation()))
+    };
+    let points: Vec<_> = context.spawn_points.values().filter_map(placed).collect();
+    points.get(context.random().below(points.len() as u64) as usize).copied()
+}
+
+pub(crate) fn put(
+    context: &mut Context<'_>,
+    key: &str,
+    value: &impl Serialize,
+) -> Result<(), Error> {
     context.put_record(key, Record::encode(RECORD_VERSION, value)?)
 }

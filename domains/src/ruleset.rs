@@ -104,6 +104,9 @@ impl Hook<'_> {
     pub const JOIN: &'static str = "join";
     /// A player's character is about to leave. An error undoes the hook's changes, not the leaving.
     pub const LEAVE: &'static str = "leave";
+    /// An entity has come from the zone `{from}`, with all inside it. A player's character has yet to
+    /// join. An error sends it back.
+    pub const ARRIVED: &'static str = "arrived-in-zone";
     /// An actor has begun a use that takes time. The subject is the thing used, and the data is
     /// `{actor, verb}`. An error refuses the use.
     pub const TASK_STARTED: &'static str = "task-started";

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::players::Ownership;
 use crate::props::Props;
 use crate::tree::Motion;
-use crate::{EntityId, Op};
+use crate::{EntityId, Op, Passport};
 
 /// An entity and all inside it, out of any world: ids, properties, the ops that were queued for
 /// them, and who owns the characters among them.
@@ -33,5 +33,15 @@ impl Subtree {
     /// The id of the entity that holds the rest.
     pub fn top(&self) -> EntityId {
         self.top.id
+    }
+
+    /// Counts a journey to `zone` for each character in it.
+    pub(crate) fn stamp(&mut self, zone: &str) -> Vec<Passport> {
+        let (mut branches, mut passports) = (vec![&mut self.top], Vec::new());
+        while let Some(Branch { id, ownership, children, .. }) = branches.pop() {
+            passports.extend(ownership.as_mut().map(|it| it.stamp(*id, Some(zone))));
+            branches.extend(children);
+        }
+        passports
     }
 }

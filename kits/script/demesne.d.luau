@@ -61,6 +61,8 @@ declare extern type Entity with
 	-- Returns itself or, for a stack, the one that results.
 	function move(self, to: vector | Entity | Destination): Entity
 	function delete(self): ()
+	-- At the end of this tick, to a spawn point of another zone unless `pos` is given.
+	function travel(self, zone: string, pos: vector?): ()
 	-- Makes new things inside it. What does not fit is put down at its feet.
 	function give(self, typeName: string, amount: number?): ()
 	-- Destroys so many of what it holds; or none, and returns false, if it has fewer.
@@ -104,6 +106,11 @@ declare world: {
 	tick: () -> number,
 	-- In seconds of the world's own time.
 	time: () -> number,
+	-- The name of this zone, and those of all. With no zones, there is one, named "".
+	zone: () -> string,
+	zones: () -> { string },
+	-- A named op for a zone's root. It has no actor, and arrives once and in order.
+	post: (zone: string, name: string, data: any) -> (),
 	-- In the root, unless a `parent` is given.
 	create: (typeName: string, creation: Creation?) -> Entity,
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod aabb;
+mod blocks;
 #[cfg(feature = "bodies")]
 mod bodies;
 mod collision;
@@ -16,10 +17,11 @@ mod tests;
 pub mod visibility;
 
 pub use aabb::Aabb;
+pub use blocks::{Blocks, Matter, cells_along};
 #[cfg(feature = "bodies")]
 pub use bodies::{Bodies, BodySettings, BodyState, DamagedBodies};
 pub use collision::{Collision, Contact, Cylinder, Hit, SKIN};
-pub use glam::{DVec3, Quat, Vec2, Vec3};
+pub use glam::{DVec3, IVec3, Quat, Vec2, Vec3};
 pub use lookup::Lookup;
 pub use mover::{Body, MoverSettings, MoverState, Stepped, step_mover};
 pub use scene::{

@@ -31,6 +31,22 @@ pub const CLAIM_KEY: &str = "demesne-claim";
 /// The metadata, with any value, by which a login asks to be refused rather than register its name.
 pub const NO_REGISTRATION_KEY: &str = "demesne-no-registration";
 
+/// The metadata that names the zone which an admin's call is about.
+pub const ZONE_KEY: &str = "demesne-zone";
+
+/// The metadata of an UNAVAILABLE that asks for the call again, with the same token: at the URL that
+/// it holds or, if that is [`HERE`], at the same server.
+pub const ELSEWHERE_KEY: &str = "demesne-elsewhere";
+/// See [`ELSEWHERE_KEY`].
+pub const HERE: &str = "here";
+
+/// The metadata in which a world with zones lists its servers' URLs, between commas. The answers to
+/// Login, Play and ReceiveFrames have it.
+pub const SERVERS_KEY: &str = "demesne-servers";
+
+/// The name of the [`v1::Sight`] whose text tells a traveller why it has stayed in its zone.
+pub const TURNED_BACK: &str = "turned-back";
+
 /// The name of the [`v1::Sight`] that carries an operator's announcement.
 pub const ANNOUNCEMENT: &str = "announcement";
 

@@ -16,6 +16,7 @@ use demesne_physics::{Vec3, quantise};
 
 pub(crate) use props::checked_profile_for;
 pub(crate) use transaction::{Log, Undo};
+pub(crate) use transplant::Terms;
 
 use crate::op::check_finite;
 use crate::props::check_name;
@@ -143,7 +144,7 @@ impl Context<'_> {
         }
         let key = self.own_key(key);
         let before = self.state.records.insert(key.clone(), record);
-        self.log.undo.push(Undo::Record(key, before));
+        self.note_record(key, before);
         Ok(())
     }
 
@@ -151,8 +152,13 @@ impl Context<'_> {
     pub fn remove_record(&mut self, key: &str) {
         let key = self.own_key(key);
         if let Some(before) = self.state.records.remove(&key) {
-            self.log.undo.push(Undo::Record(key, Some(before)));
+            self.note_record(key, Some(before));
         }
+    }
+
+    fn note_record(&mut self, key: String, before: Option<Record>) {
+        self.log.undo.extend(self.state.follow_record(&key).into_iter().map(Undo::Block));
+        self.log.undo.push(Undo::Record(key, before));
     }
 
     pub(crate) fn deliver(

@@ -54,7 +54,9 @@ impl Context<'_> {
         let (slot, pos) = (entity.slot, entity.pos());
         let parent = entity.parent().expect("only the root has no parent").slot;
         let children: Vec<Slot> = self.tree.children(slot).collect();
-        players::disown(&mut self.rebound(None), id)?;
+        if let Some(mut ownership) = players::disown(&mut self.rebound(None), id)? {
+            self.give_notice(vec![ownership.stamp(id, None)])?;
+        }
         for &child in &children {
             self.transfer(child, parent, pos, None)?;
         }

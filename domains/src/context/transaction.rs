@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use demesne_physics::{Aabb, IVec3};
+
 use crate::queue::{Job, JobKey};
 use crate::store::Changes;
 use crate::tree::{Image, Motion, Slot};
@@ -25,6 +27,7 @@ pub(crate) enum Undo {
     Steered(Slot, Motion),
     SightDoubted(Slot),
     Reshaped(Reshaped),
+    Block(IVec3),
     Job(JobKey, Option<Arc<Job>>),
     Record(String, Option<Record>),
 }
@@ -84,11 +87,16 @@ impl Undo {
                 state.scenes.sync(&state.tree, slot);
             }
             Self::Steered(slot, motion) => state.tree.set_motion(slot, motion),
-            Self::SightDoubted(_) | Self::Reshaped(_) => {}
+            Self::SightDoubted(_) | Self::Reshaped(_) | Self::Block(_) => {}
             Self::Job(key, Some(job)) => drop(state.queue.insert(key, job)),
             Self::Job(key, None) => drop(state.queue.remove(&key)),
-            Self::Record(key, Some(record)) => drop(state.records.insert(key, record)),
-            Self::Record(key, None) => drop(state.records.remove(&key)),
+            Self::Record(key, before) => {
+                match before {
+                    Some(record) => state.records.insert(key.clone(), record),
+                    None => state.records.remove(&key),
+                };
+                state.follow_record(&key);
+            }
         }
     }
 }
@@ -100,6 +108,7 @@ impl Log {
         state.views.unsettled.clear();
         let mut written: Vec<(Slot, Option<Image>)> = Vec::new();
         let (mut steered, reshaped) = (Vec::new(), changes.reshaped.len());
+        let blocks = changes.blocks.len();
         for write in self.undo.drain(..) {
             match write {
                 Undo::IdTaken(_) => {}
@@ -117,6 +126,7 @@ impl Log {
                 }
                 Undo::SightDoubted(slot) => index::doubt_sight(state, slot),
                 Undo::Reshaped(reshaped) => changes.reshaped.push(reshaped),
+                Undo::Block(cell) => changes.blocks.push(cell),
                 Undo::Job(key, before) => changes.note_job(key, before),
                 Undo::Record(key, before) => changes.note_record(key, before),
             }
@@ -125,6 +135,9 @@ impl Log {
         written.sort_by_key(|&(slot, _)| state.tree.node(slot).id);
         written.dedup_by_key(|&mut (slot, _)| slot);
         index::follow(state, &written, &mut changes.reshaped);
+        for &cell in &changes.blocks[blocks..] {
+            state.disturb_blocks(Aabb::new(cell.as_vec3(), cell.as_vec3() + 1.0));
+        }
         let State { tree, scenes, spaces, .. } = state;
         steered.into_iter().for_each(|slot| spaces.wake(tree, scenes, slot));
         for &Reshaped { holder, region } in &changes.reshaped[reshaped..] {

@@ -1,16 +1,28 @@
 //! Takes a subtree out of a world, and puts one in.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::place::check_pos;
 use super::{Undo, checked_profile_for};
 use crate::domain::physical::Stance;
 use crate::op::check_pose;
-use crate::props::{check_name, known};
+use crate::props::{Profile, check_name, known};
 use crate::queue::Job;
 use crate::subtree::Branch;
 use crate::tree::Slot;
-use crate::{Code, Context, Destination, EntityId, Error, Event, Subtree, players};
+use crate::{Code, Context, Destination, EntityId, EntityType, Error, Event, Subtree, players};
+
+/// What becomes of the parts of a subtree that these rules do not know.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Terms {
+    /// The whole is refused.
+    Strict,
+    /// They are kept, inert, unless they are its top or a player's character.
+    Guest,
+    /// They are all kept, and no domain is asked whether they may stay.
+    Native,
+}
 
 impl Context<'_> {
     pub(crate) fn detach(&mut self, id: EntityId) -> Result<Subtree, Error> {
@@ -44,14 +56,19 @@ impl Context<'_> {
         Ok(Subtree { top, ops })
     }
 
-    pub(crate) fn attach(&mut self, subtree: Subtree, to: Destination) -> Result<EntityId, Error> {
+    pub(crate) fn attach(
+        &mut self,
+        subtree: Subtree,
+        to: Destination,
+        terms: Terms,
+    ) -> Result<EntityId, Error> {
         check_pose(to.pos, to.orientation)?;
         let Subtree { mut top, ops } = subtree;
         let id = top.id;
         // Its old place meant something only in its old domain.
         (top.motion.pos, top.motion.gait) = Default::default();
         let mut grafted = Vec::new();
-        let slot = self.graft(top, None, &mut grafted)?;
+        let slot = self.graft(top, None, terms, &mut grafted)?;
         let parent = to.parent.map_or(Ok(self.root()), |id| self.entity(id))?;
         check_pos(parent, to.pos)?;
         let parent = parent.slot;
@@ -60,11 +77,18 @@ impl Context<'_> {
         // Only now that all are there, since each may wear or stand on another.
         for slot in grafted {
             self.write_props(slot, None::<(&str, _)>)?;
-            self.resettle(slot)?;
-            self.unsettle(slot);
-            self.admit(slot)?;
+            if self.at(slot).parent().is_some_and(|it| !it.is_inert()) {
+                self.resettle(slot)?;
+                self.unsettle(slot);
+                if terms != Terms::Native {
+                    self.admit(slot)?;
+                }
+            }
         }
-        ops.into_iter().try_for_each(|(ticks, op)| self.send_after(ticks, op))?;
+        for (ticks, op) in ops {
+            let op = self.retime(op, ticks)?;
+            self.send_after(ticks, op)?;
+        }
         self.log.events.push(Event::Attached(id));
         Ok(id)
     }
@@ -97,6 +121,7 @@ impl Context<'_> {
         &mut self,
         branch: Branch,
         parent: Option<Slot>,
+        terms: Terms,
         grafted: &mut Vec<Slot>,
     ) -> Result<Slot, Error> {
         let Branch { id, type_name, mut props, motion, ownership, children } = branch;
@@ -114,14 +139,24 @@ impl Context<'_> {
         // It was written under other rules, and has been through other hands since.
         motion.check(id)?;
         props.check_size()?;
+        let may_be_inert = terms == Terms::Native
+            || terms == Terms::Guest && parent.is_some() && ownership.is_none();
         for (name, value) in props.iter() {
             check_name("property", name)?;
-            let mut rulesets = self.rules.catalogue.rulesets();
+            let mut rulesets = self.rules.catalogue.rulesets().filter(|_| !may_be_inert);
             let checked = rulesets.try_for_each(|ruleset| ruleset.check_property(name, value));
             checked.map_err(|error| error.about_property(name))?;
         }
-        let entity_type = self.rules.entity_type(&type_name)?.clone();
-        let profile = checked_profile_for(&self.rules, &entity_type, &props)?;
+        let entity_type = match self.rules.entity_type(&type_name) {
+            Err(_) if may_be_inert => {
+                Arc::new(EntityType::missing(self.state.names.intern(&type_name)))
+            }
+            known => known?.clone(),
+        };
+        let profile = match checked_profile_for(&self.rules, &entity_type, &props) {
+            Err(_) if may_be_inert => Arc::new(Profile::inert()),
+            checked => checked?,
+        };
         props.intern_names(&mut self.state.names);
         let slot = self.state.tree.insert(id, entity_type);
         self.log.undo.push(Undo::Created(slot));
@@ -133,7 +168,7 @@ impl Context<'_> {
         ownership.map_or(Ok(()), |ownership| players::own(self, id, ownership))?;
         children
             .into_iter()
-            .try_for_each(|child| self.graft(child, Some(slot), grafted).map(drop))?;
+            .try_for_each(|child| self.graft(child, Some(slot), terms, grafted).map(drop))?;
         Ok(slot)
     }
 }

@@ -17,6 +17,8 @@ pub(crate) const AMOUNT: &str = "amount";
 pub(crate) const BASE: &str = "__base";
 pub(crate) const CAPACITY: &str = "capacity";
 pub(crate) const COOLDOWNS: &str = "_cooldowns";
+pub(crate) const EDGES: &str = "edges";
+pub(crate) const PORTAL: &str = "portal";
 pub(crate) const EFFECTS: &str = "effects";
 pub(crate) const INSIDE: &str = "__inside";
 pub(crate) const LOCKED: &str = "locked";
@@ -53,6 +55,7 @@ const KNOWN: &[(&str, Expect, bool)] = &[
     (CAPACITY, Expect::Count(0, u32::MAX as u64), false),
     ("collider", Expect::TEXT, true),
     ("domain", Expect::Domain, true),
+    (EDGES, Expect::Form(crate::zones::check_edges), false),
     (EFFECTS, Expect::Form(modifiers::check_effects), false),
     ("entrance", Expect::POINT, false),
     ("exit", Expect::POINT, false),
@@ -80,6 +83,7 @@ const KNOWN: &[(&str, Expect, bool)] = &[
     ("planted-rotation", Expect::Form(|value| fields::rotation(value).map(drop)), true),
     ("planted-scaled-offset", Expect::Number(-1000.0, 1000.0), true),
     ("portable", Expect::Bool, false),
+    (PORTAL, Expect::Form(crate::zones::check_portal), false),
     (PROPEL, Expect::POINT, false),
     ("reach", Expect::Number(0.0, 1000.0), false),
     ("restitution", Expect::Number(0.0, 1.0), true),
@@ -182,7 +186,10 @@ pub(crate) fn check_stored(catalogue: &Catalogue, name: &str, value: &Value) -> 
 }
 
 fn find(name: &str) -> Option<&'static (&'static str, Expect, bool)> {
-    KNOWN.binary_search_by(|(key, ..)| (*key).cmp(name)).ok().map(|at| &KNOWN[at])
+    // Most names differ in their first letter, which takes no call to compare.
+    let order =
+        |key: &str| key.bytes().next().cmp(&name.bytes().next()).then_with(|| key.cmp(name));
+    KNOWN.binary_search_by(|(key, ..)| order(key)).ok().map(|at| &KNOWN[at])
 }
 
 impl Expect {

@@ -86,8 +86,17 @@ impl Names {
 pub(crate) struct Props(Option<Arc<[(Name, Value)]>>);
 
 impl Props {
+    #[inline]
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {
-        let entries = self.entries();
+        /// Up to so many, a look at each one's length and first letter beats ordering whole names.
+        const FEW: usize = 48;
+        let (entries, first) = (self.entries(), name.as_bytes().first());
+        if entries.len() <= FEW {
+            let is_it = |key: &str| {
+                key.len() == name.len() && key.as_bytes().first() == first && key == name
+            };
+            return entries.iter().find(|it| is_it(&it.0)).map(|it| &it.1);
+        }
         entries.binary_search_by(|(key, _)| (**key).cmp(name)).ok().map(|at| &entries[at].1)
     }
 

@@ -30,6 +30,7 @@ pub(crate) fn check_intent(actor: Entity<'_>, op: &Op) -> Result<(), Error> {
         | Verb::Tick(_)
         | Verb::Enter
         | Verb::Leave
+        | Verb::Travel(_)
         | Verb::Timer(_) => {
             Err(Error::forbidden("a player may only look, talk, use, wield, trade and move things"))
         }

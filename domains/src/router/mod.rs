@@ -109,6 +109,7 @@ impl Context<'_> {
             Verb::Use(verb) => self.use_built_in(from, to, &verb)?,
             Verb::Trade(step) => self.trade(actor()?, to, step)?,
             Verb::Enter | Verb::Leave => self.triggered(to, actor()?, verb == Verb::Enter)?,
+            Verb::Travel(passage) => self.book_passage(to, *passage)?,
             Verb::Update | Verb::Tick(_) | Verb::Timer(_) => {}
             Verb::Message(message) => {
                 let (kit, kind) = (Quoted(&message.kit), Quoted(&message.kind));

@@ -38,6 +38,7 @@ pub(crate) struct Catalogue {
     pub(super) resources: Vec<Arc<dyn Any + Send + Sync>>,
     /// A hash of each file that kits have read.
     pub(super) sources: BTreeMap<String, u64>,
+    pub(crate) blocks: Option<Arc<dyn crate::blocks::BlockSource>>,
 }
 
 /// The colliders of one model, which all its instances share.
@@ -67,6 +68,7 @@ impl Default for Catalogue {
             indexed: Vec::new(),
             resources: Vec::new(),
             sources: BTreeMap::new(),
+            blocks: None,
         }
     }
 }
@@ -78,6 +80,12 @@ impl Catalogue {
             && self.rulesets().map(Ruleset::name).eq(other.rulesets().map(Ruleset::name))
             && (&self.terrains, &self.models) == (&other.terrains, &other.models)
             && (&self.colliders, &self.indexed) == (&other.colliders, &other.indexed)
+            && self.has_blocks_of(other)
+    }
+
+    pub(crate) fn has_blocks_of(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| it.blocks.as_ref().map(|it| it.fingerprint()));
+        own == others
     }
 
     /// Whether any domain reads this property for sight.

@@ -45,6 +45,7 @@ impl Rules {
         for (name, model) in &catalogue.models {
             add("model", name, of_debug(&(&model.mesh, &model.compound)));
         }
+        catalogue.blocks.iter().for_each(|it| add("blocks of", it.ruleset(), it.fingerprint()));
         catalogue.colliders.keys().for_each(|name| add("collider", name, 0));
         catalogue.sources.iter().for_each(|(path, &hash)| add("file", path, hash));
         catalogue.rulesets().for_each(|ruleset| add("ruleset", ruleset.name(), 0));

@@ -169,6 +169,14 @@ impl RulesBuilder {
         self
     }
 
+    /// Gives the root's physical domain [blocks](crate::blocks), which stand on its ground.
+    #[must_use]
+    pub fn with_blocks(mut self, source: impl crate::blocks::BlockSource + 'static) -> Self {
+        self.check_new("ground of blocks", source.ruleset(), self.catalogue.blocks.is_some());
+        self.catalogue.blocks = Some(Arc::new(source));
+        self
+    }
+
     /// Adds the colliders of a model that the `model` property can name, for the shapes `mesh` and
     /// `compound`. Letter case and the direction of slashes do not matter in the name.
     #[must_use]

@@ -16,6 +16,7 @@ pub(crate) struct Changes {
     pub(crate) jobs: BTreeMap<JobKey, Option<Arc<Job>>>,
     pub(crate) records: BTreeMap<String, Option<Record>>,
     pub(crate) reshaped: Vec<Reshaped>,
+    pub(crate) blocks: Vec<demesne_physics::IVec3>,
 }
 
 pub(crate) struct Touched {

@@ -9,6 +9,7 @@ use serde_bytes::{ByteBuf, Bytes};
 
 use super::rows::encode;
 use super::save::{damage, decode};
+use crate::blocks::Arrival;
 use crate::id::IdPool;
 use crate::poses::{Pose, Poses};
 use crate::{EntityId, LoadError, Rules, Save, State};
@@ -32,6 +33,7 @@ pub(crate) struct Residue {
     bodies: Vec<(EntityId, ByteBuf)>,
     margin_sight: BTreeMap<EntityId, Vec<EntityId>>,
     poses: Vec<Vec<Pose>>,
+    columns: Vec<[i32; 2]>,
 }
 
 impl Checkpoint {
@@ -74,6 +76,7 @@ impl Residue {
             bodies: bodies.map(|(holder, bodies)| (holder, bodies.to_bytes().into())).collect(),
             margin_sight: state.views.all_margin_sight(state),
             poses: state.tree.poses.all(&state.tree),
+            columns: state.block_ground().map(|it| it.loaded()).unwrap_or_default(),
         }
     }
 
@@ -92,6 +95,9 @@ impl Residue {
         }
         let mut state = save.into_state(rules)?;
         state.ids = self.ids;
+        for column in self.columns {
+            state.load_column(Arrival::of(column)).map_err(|error| damage(error.message))?;
+        }
         state.spaces.keep_awake(&self.awake);
         for (holder, bytes) in self.bodies {
             let bodies = Bodies::from_bytes(&bytes).map_err(|error| damage(error.to_string()))?;

@@ -26,6 +26,9 @@ pub enum LoadError {
     /// A checkpoint opens only in the release that made it.
     #[error("the checkpoint was made by release {0:?}, and opens in no other")]
     OtherRelease(String),
+    /// A kit cannot carry on from what it has stored.
+    #[error("{0}")]
+    Refused(String),
     /// It is not what any release writes.
     #[error("the save is damaged: {0}")]
     Damaged(String),
@@ -177,6 +180,7 @@ impl Save {
             }
         }
         index::build(&mut state, meter);
+        state.open_blocks().map_err(|error| LoadError::Refused(error.to_string()))?;
         Ok(state)
     }
 }

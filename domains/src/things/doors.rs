@@ -45,6 +45,9 @@ impl Entity<'_> {
 impl Context<'_> {
     pub(super) fn enter(&mut self, actor: EntityId, id: EntityId) -> Result<(), Error> {
         let (walker, holder) = (self.entity(actor)?, self.entity(id)?);
+        if let Some(passage) = holder.passage_for(walker) {
+            return self.apply(Op::travel(actor, passage).by(actor)).map(drop);
+        }
         let entrance = holder.entrance().filter(|_| holder.parent() == walker.parent());
         let entrance = entrance.ok_or_else(|| {
             Error::conflict(format!("entity {id} can be entered only from the domain it stands in"))

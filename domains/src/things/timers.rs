@@ -73,6 +73,29 @@ impl Context<'_> {
         }
     }
 
+    /// Makes a timer from another zone, and the cooldown or effect that it ends, due in `ticks`.
+    pub(crate) fn retime(&mut self, mut op: Op, ticks: u64) -> Result<Op, Error> {
+        let (Verb::Timer(timer), Ok(entity)) = (&mut op.verb, self.entity(op.to)) else {
+            return Ok(op);
+        };
+        let (slot, until) = (entity.slot, self.tick().saturating_add(ticks));
+        let (name, key) = match &timer.purpose {
+            Purpose::Cooldown(verb) => (known::COOLDOWNS, verb),
+            Purpose::Effect(name) => (known::EFFECTS, name),
+            _ => return Ok(op),
+        };
+        let mut entry = entity.stored().get(name).and_then(|it| it.get(key)).cloned();
+        let due = match &mut entry {
+            Some(Value::Map(effect)) => effect.get_mut("until"),
+            cooldown => cooldown.as_mut(),
+        };
+        if let Some(due) = due.filter(|it| **it == Value::Int(timer.until as i64)) {
+            (*due, timer.until) = (Value::Int(until as i64), until);
+            self.mark_entry(slot, name, key, entry)?;
+        }
+        Ok(op)
+    }
+
     /// Hooks cannot run while views are brought up to date, so they wait for the next turn.
     pub(crate) fn queue_sightings(&mut self, sightings: &[Sighting]) -> Result<(), Error> {
         for &Sighting { observer, entity, appeared, .. } in sightings {

@@ -125,6 +125,7 @@ impl<'w> Entity<'w> {
         match verb {
             "open" | "close" => self.profile().domain == Some(DomainIndex::CONTAINER),
             "lock" | "unlock" => self.prop("lock").is_some() || self.is_locked(),
+            "enter" if self.passage_for(actor).is_some() => true,
             "enter" => self.entrance().is_some() && !actor.is_inside(self),
             "exit" => self.entrance().is_some() && actor.parent() == Some(self),
             _ => self == actor,

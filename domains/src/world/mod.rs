@@ -49,6 +49,7 @@ impl World {
         state.ids.grant(ids)?;
         state.tree.insert(state.ids.take()?, root_type);
         index::build(&mut state, &mut Meter::new(1, None));
+        state.open_blocks()?;
         Ok(Self::around(state))
     }
 

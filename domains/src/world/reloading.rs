@@ -46,6 +46,11 @@ impl World {
         let state = save.into_state(rules.clone());
         let mut state = state.map_err(|error| Error::conflict(error.to_string()))?;
         state.inherit_from(&self.state);
+        if rules.catalogue.has_blocks_of(&self.rules.catalogue)
+            && let Some(ground) = self.state.scenes.take_blocks()
+        {
+            state.scenes.put_blocks(state.root, ground);
+        }
 
         let mut old = std::mem::replace(self, Self::unsighted(state));
         (self.threads, self.watching) = (old.threads, old.watching);

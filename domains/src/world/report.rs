@@ -15,6 +15,7 @@ impl World {
         output.undo = std::mem::take(&mut watching.undo).then(|| undoing(state, changes));
         output.changes.changes = std::mem::take(unreported);
         output.reshaped = std::mem::take(&mut changes.reshaped);
+        output.changed_blocks = std::mem::take(&mut changes.blocks);
         output.tick = state.clock.tick;
         output.events = std::mem::take(&mut log.events);
         output.tracing = std::mem::take(&mut log.tracing);

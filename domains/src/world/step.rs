@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::context::Terms;
 use crate::queue::Job;
 use crate::router::is_attended;
 use crate::rules::RulesetIndex;
@@ -51,8 +52,14 @@ impl World {
         self.state.spaces.follow(&self.state.tree, walkers.iter().copied());
         // No transaction may run before the spheres have followed, or its audiences would be stale.
         entering(Phase::Overlaps);
+        let crossing = self.state.over_the_edge(&walkers);
         for walker in walkers {
             self.follow_up(Phase::Overlaps, walker, leaders.remove(&walker));
+        }
+        for (id, passage) in crossing {
+            let result =
+                self.transact(Phase::Overlaps, None, 0, |it| it.walk_over_edge(id, passage));
+            self.note_failure(id, result);
         }
         for phase in [Phase::Movers, Phase::Reindex] {
             entering(phase);
@@ -70,6 +77,7 @@ impl World {
         self.run_systems(Phase::RulesetOps);
         entering(Phase::Placement);
         self.run_systems(Phase::Placement);
+        self.see_off(Phase::Placement);
         self.cut_loose_ties(Phase::Placement);
 
         entering(Phase::Visibility);
@@ -90,6 +98,7 @@ impl World {
         for _ in 0..2 {
             // The second round tells of the ties that the first has cut.
             self.run_due_jobs(Phase::DueOps, &mut budget, &mut output);
+            self.see_off(Phase::DueOps);
             self.cut_loose_ties(Phase::DueOps);
         }
         self.refresh_sight(&mut output);
@@ -124,9 +133,27 @@ impl World {
             Input::Detach(id) => {
                 context.detach(id).map(|taken| subtree = Some(Box::new(taken))).map(nothing)
             }
-            Input::Attach(subtree, to) => context.attach(*subtree, to).map(|id| (Some(id), false)),
+            Input::Attach(subtree, to) => {
+                context.attach(*subtree, to, Terms::Strict).map(|id| (Some(id), false))
+            }
+            Input::Zones(zones) => context.learn_zones(&zones).map(nothing),
+            Input::Receive(letters) => {
+                letters.into_iter().try_for_each(|it| context.receive(it)).map(nothing)
+            }
+            Input::Forget(numbers) => {
+                numbers.into_iter().try_for_each(|it| context.forget(it).map(drop)).map(nothing)
+            }
+            Input::Recall(number) => context.recall(number).map(nothing),
             Input::Place(group) => {
                 context.place_group(&group).map(|done| placings = done).map(nothing)
+            }
+            Input::Load(arrival) => {
+                let loaded = context.state.load_column(arrival);
+                loaded.map(|region| context.state.disturb_blocks(region)).map(nothing)
+            }
+            Input::Unload(columns) => {
+                context.state.unload_columns(&columns);
+                Ok((None, false))
             }
             Input::LeaveAll => {
                 let online = context.online();
@@ -136,6 +163,13 @@ impl World {
         let entity = entity.and_then(|id| self.entity(id).ok());
         let entity = entity.map(|entity| Box::new(entity.snapshot()));
         Ok(Outcome { entity, created, subtree, placings })
+    }
+
+    fn see_off(&mut self, phase: Phase) {
+        for id in self.leaving() {
+            let result = self.transact(phase, None, 0, |it| it.depart(id));
+            self.note_failure(id, result);
+        }
     }
 
     fn run_due_jobs(&mut self, phase: Phase, budget: &mut u32, output: &mut TickOutput) {

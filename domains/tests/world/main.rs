@@ -33,3 +33,4 @@ mod triggers;
 mod uses;
 mod walking;
 mod water;
+mod zones;

@@ -267,7 +267,7 @@ fn power_ends(entity: Entity<'_>, power: &str) -> Option<u64> {
 
 fn keeper(entity: Entity<'_>) -> Entity<'_> {
     let named = entity.prop(VITALS).and_then(|it| entity.world().entity(it.as_entity()?).ok());
-    named.filter(|it| it.parent() == Some(entity)).unwrap_or(entity)
+    named.filter(|it| it.parent() == Some(entity) && !it.is_inert()).unwrap_or(entity)
 }
 
 fn top_up(

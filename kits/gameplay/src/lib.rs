@@ -9,11 +9,12 @@ mod harvest;
 mod health;
 mod mechanisms;
 mod nav;
+mod post;
 mod scoring;
 
 use demesne_domains::RulesBuilder;
 
-pub use actors::{Actors, Course, Progress, Target, Way};
+pub use actors::{Actors, Course, Progress, Target, Way, search_budget};
 pub use automap::{Automap, Automapping, MapCell};
 pub use difficulty::Difficulty;
 pub use events::{
@@ -31,6 +32,7 @@ pub use mechanisms::{
 pub use nav::{
     Build, FlowField, GridSource, Grids, Hop, Lift, NavGrid, NavSettings, Reach, Solid, Waypoint,
 };
+pub use post::Post;
 pub use scoring::{Scoring, award};
 
 /// The properties that people write and that these rulesets give a meaning to.
@@ -51,7 +53,7 @@ pub const PROPERTIES: &[&str] = &[
     health::ARMOUR_SHARE,
 ];
 
-/// Adds the rulesets `actors`, `automap`, `harvest`, `health`, `mechanisms` and `scoring`.
+/// Adds the rulesets `actors`, `automap`, `harvest`, `health`, `mechanisms`, `post` and `scoring`.
 pub fn with_rulesets(rules: RulesBuilder) -> RulesBuilder {
     with_rulesets_and(rules, Actors::default())
 }
@@ -59,5 +61,5 @@ pub fn with_rulesets(rules: RulesBuilder) -> RulesBuilder {
 /// As [`with_rulesets`], for a game that has given `actors` [goals of its own](Actors::with_goal).
 pub fn with_rulesets_and(rules: RulesBuilder, actors: Actors) -> RulesBuilder {
     let rules = rules.with_ruleset(actors).with_ruleset(Automapping).with_ruleset(Harvest);
-    rules.with_ruleset(Health).with_ruleset(Mechanisms).with_ruleset(Scoring)
+    rules.with_ruleset(Health).with_ruleset(Mechanisms).with_ruleset(Post).with_ruleset(Scoring)
 }

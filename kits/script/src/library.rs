@@ -21,8 +21,10 @@ pub(crate) enum Group {
 }
 
 pub(crate) const GROUPS: [&str; 6] = ["uses", "timers", "ops", "named", "hooks", "choices"];
-pub(crate) const OPS: [&str; 11] =
-    ["create", "delete", "move", "set", "look", "talk", "wield", "hit", "trade", "enter", "leave"];
+pub(crate) const OPS: [&str; 12] = [
+    "create", "delete", "move", "set", "look", "talk", "wield", "hit", "trade", "enter", "leave",
+    "travel",
+];
 
 /// For each group, the line on which each of its handlers starts.
 pub(crate) type Handlers = [BTreeMap<String, u32>; GROUPS.len()];

@@ -169,6 +169,7 @@ fn handler_of(verb: &Verb) -> Option<(Group, &str)> {
         Verb::Trade(_) => (Group::Ops, "trade"),
         Verb::Enter => (Group::Ops, "enter"),
         Verb::Leave => (Group::Ops, "leave"),
+        Verb::Travel(_) => (Group::Ops, "travel"),
         _ => return None,
     })
 }
@@ -189,6 +190,7 @@ fn data_of(verb: &Verb) -> Value {
         ]),
         Verb::Set(patch) => patch.clone().into(),
         Verb::Talk(text) => (**text).into(),
+        Verb::Travel(passage) => (*passage.zone).into(),
         Verb::Wield { slot, item, .. } => {
             Value::map([("slot", (**slot).into()), ("item", or_null(*item))])
         }

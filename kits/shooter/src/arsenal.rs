@@ -8,7 +8,7 @@ use crate::{Roster, Weapon};
 
 pub(crate) const VITALS: &str = "_vitals";
 pub(crate) const LAST_SHOT: &str = "last-shot";
-const READY_AT: &str = "ready-at";
+pub(crate) const READY_AT: &str = "ready-at";
 const HAND: &str = "hand";
 
 /// What a player or a bot has to fight with. It is all in its inventory.

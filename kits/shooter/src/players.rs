@@ -4,7 +4,7 @@ use demesne_domains::{Context, Destination, Entity, EntityId, Error, NewEntity, 
 use demesne_gameplay::{Course, announce, is_dead, revive};
 use demesne_physics::math::{yaw_of, yaw_rotation};
 
-use crate::arsenal::{VITALS, add_weapon};
+use crate::arsenal::{READY_AT, VITALS, add_weapon};
 use crate::bodies::{Figure, is_fighter};
 use crate::names::{AMMO, FIGHTER, KEY_TYPE, RESPAWNED, SPAWN_POINT, VITALS_TYPE, WEAPON};
 use crate::news::{name_of, notice, tell};
@@ -33,6 +33,22 @@ pub(crate) fn enlist(
     let vitals = context.apply(Op::create(id, NewEntity::of(VITALS_TYPE)))?;
     set(context, id, [(FIGHTER, true.into()), (VITALS, vitals.into())])?;
     equip(context, roster, id, false)
+}
+
+/// Its cooldown and its powers end at ticks of some zone's clock, which may not be this one's.
+pub(crate) fn on_arrived(
+    context: &mut Context<'_>,
+    roster: &Roster,
+    id: EntityId,
+) -> Result<(), Error> {
+    let fighter = context.entity(id)?;
+    let (Some(vitals), was_dead) =
+        (Arsenal::of(fighter).map(|it| it.vitals.id()), is_dead(fighter))
+    else {
+        return Ok(());
+    };
+    set(context, vitals, [(READY_AT, Value::Null), ("powers", Value::Null)])?;
+    if was_dead { respawn(context, roster, id, true) } else { Ok(()) }
 }
 
 fn equip(

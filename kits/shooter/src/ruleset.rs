@@ -115,6 +115,7 @@ impl Ruleset for ShooterRules {
         let Ok(subject) = context.entity(id) else { return Ok(()) };
         match hook.name {
             Hook::CHARACTER_CREATED | Hook::JOIN => players::enlist(context, roster, id),
+            Hook::ARRIVED => players::on_arrived(context, roster, id),
             Hook::CREATED if subject.prop(BOT).is_some() => players::enlist(context, roster, id),
             Hook::CREATED if is_monster(subject) => monsters::on_created(context, id),
             Hook::LEAVE | Hook::DELETING => {

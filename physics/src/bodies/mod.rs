@@ -10,6 +10,7 @@ mod checkpoint;
 mod confine;
 mod convert;
 mod crossing;
+mod cubes;
 mod dispatcher;
 mod escape;
 mod footing;

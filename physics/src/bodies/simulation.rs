@@ -86,6 +86,7 @@ impl Simulation {
 
     pub(super) fn doubt_ground(&mut self, region: Aabb) {
         self.stage.patches.doubt(region);
+        self.stage.statics.forget_cubes(&mut self.stage.world, &region);
     }
 
     /// Makes the bodies near `region` survey before the next step.

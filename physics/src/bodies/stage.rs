@@ -75,6 +75,7 @@ impl Stage {
             _ => {}
         });
         awake.sleepers.sort_unstable_by_key(|&(id, _)| id);
+        super::cubes::gather(scene, &region, &mut found);
         found.sort_unstable_by_key(|&(id, ..)| id);
         let loaded = found
             .iter()

@@ -55,6 +55,14 @@ impl Statics {
         Some(loaded.bounds)
     }
 
+    /// Drops the blocks whose middles are in `region`.
+    pub(super) fn forget_cubes(&mut self, world: &mut PhysicsWorld, region: &Aabb) {
+        let is_in = |_: &u64, loaded: &mut Static| region.contains(loaded.bounds.centre());
+        for (_, loaded) in self.0.extract_if(super::cubes::FIRST_ID.., is_in) {
+            world.remove_collider(loaded.collider);
+        }
+    }
+
     pub(super) fn drop_unwanted(&mut self, world: &mut PhysicsWorld, since: u64) {
         for (_, loaded) in self.0.extract_if(.., |_, loaded| loaded.last_wanted < since) {
             world.remove_collider(loaded.collider);

@@ -1,5 +1,6 @@
 //! The collision index of one physical domain.
 
+pub(crate) mod among_blocks;
 mod grid;
 mod level;
 mod local_map;
@@ -12,9 +13,11 @@ mod riders;
 mod water;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3, Vec3Swizzles};
 
+use self::among_blocks::AmongBlocks;
 use self::grid::{Grid, Item};
 use self::level::Heights;
 use self::local_map::LocalMap;
@@ -25,7 +28,10 @@ use self::reshape::Modifiers;
 use self::riders::Bases;
 use self::water::Waters;
 pub use self::water::{Water, WaterHandle};
-use crate::{Aabb, Body, Ground, MoverSettings, MoverState, Posed, Shape, Stepped, step_mover};
+use crate::{
+    Aabb, Blocks, Body, Ground, Impact, MoverSettings, MoverState, Posed, Shape, Stepped,
+    step_mover,
+};
 
 /// The ground, statics, walkers, ghosts, triggers and water of one physical domain.
 ///
@@ -47,6 +53,7 @@ pub struct Scene {
     waters: Option<Box<Waters>>,
     modifiers: Option<Box<Modifiers>>,
     bases: Option<Box<Bases>>,
+    blocks: Option<Arc<dyn Blocks>>,
 }
 
 /// A static in a [`Scene`].
@@ -87,12 +94,35 @@ impl Scene {
             waters: None,
             modifiers: None,
             bases: None,
+            blocks: None,
         }
     }
 
     /// The ground, as its modifiers leave it.
     pub fn ground(&self) -> &Ground {
         &self.ground
+    }
+
+    /// The blocks that stand on the ground, if any do.
+    pub fn blocks(&self) -> Option<&dyn Blocks> {
+        self.blocks.as_deref()
+    }
+
+    /// Gives it blocks, which walkers and rigid bodies meet as they do the ground.
+    pub fn set_blocks(&mut self, blocks: Option<Arc<dyn Blocks>>) {
+        self.blocks = blocks;
+    }
+
+    /// Where a ray first meets the ground or a block.
+    pub fn cast_at_ground(&self, origin: Vec3, direction: Vec3, reach: f32) -> Option<Impact> {
+        let ground = self.ground.cast_ray(origin, direction, reach);
+        let reach = ground.map_or(reach, |impact| impact.distance);
+        self.blocks().and_then(|blocks| blocks.cast_ray(origin, direction, reach)).or(ground)
+    }
+
+    /// Whether what is at `point` must wait for blocks that are missing.
+    pub fn awaits_blocks(&self, point: Vec3) -> bool {
+        self.blocks().is_some_and(|blocks| !blocks.is_present_around(point))
     }
 
     /// The box that walkers keep their origins in.
@@ -179,7 +209,7 @@ impl Scene {
     }
 
     /// [`step_mover`] for one walker of this scene. Others see the result only after
-    /// [`move_walker`](Self::move_walker).
+    /// [`move_walker`](Self::move_walker). One that is at blocks which are missing rests as it is.
     pub fn step_walker(
         &self,
         handle: WalkerHandle,
@@ -189,7 +219,13 @@ impl Scene {
         dt: f32,
     ) -> Stepped {
         let nearby = Nearby::gather(self, handle, state, settings, dt);
-        step_mover(state, settings, propel, dt, &nearby)
+        let Some(blocks) = self.blocks() else {
+            return step_mover(state, settings, propel, dt, &nearby);
+        };
+        match AmongBlocks::gather(nearby, blocks, state, settings, dt) {
+            Some(world) => step_mover(state, settings, propel, dt, &world),
+            None => Stepped { state: *state, at_rest: true },
+        }
     }
 
     fn mark_maps(&mut self, bounds: &Aabb) {

@@ -111,7 +111,7 @@ impl Scene {
             let to = if next > from { next.min(end) } else { end };
             let path = extent.shifted(direction * from).union(&extent.shifted(direction * to));
             self.visit_things(&path.grown(MARGIN).rounded(), |id, bounds, thing| {
-                let least = extent.entry(direction, &bounds.into());
+                let least = extent.entries(direction)(&bounds.into());
                 if least > searched && !matches!(thing, Thing::Posed(Posed { shape: None, .. })) {
                     met.push((least, id, thing));
                 }

@@ -107,11 +107,23 @@ impl Extent {
         (first <= last).then_some((first, last))
     }
 
-    /// How much of `motion` takes it to `other`; infinite if none does.
-    pub(crate) fn entry(&self, motion: DVec3, other: &Self) -> f64 {
-        match self.passage(motion, other) {
-            Some((first, last)) if last >= 0.0 => first.max(0.0),
-            _ => f64::INFINITY,
+    /// Gives how much of `motion` takes it to another box, or a hair less; infinite if none does.
+    /// A search asks that of each branch, so it has no division and no jump.
+    #[inline]
+    pub(crate) fn entries(&self, motion: DVec3) -> impl Fn(&Self) -> f64 + use<> {
+        const HAIR: f64 = 1e-9;
+        // Along an axis with no motion, any gap then takes longer than any limit.
+        let rates = motion.to_array().map(|it| if it.abs() < 1e-200 { 1e200 } else { 1.0 / it });
+        let Self { min, max } = self.grown(HAIR);
+        let ordered = |a: f64, b: f64| if a < b { (a, b) } else { (b, a) };
+        move |other| {
+            let (low, high) = ((other.min - max).to_array(), (other.max - min).to_array());
+            let (mut first, mut last) = (0.0, f64::MAX);
+            for axis in 0..3 {
+                let (near, far) = ordered(low[axis] * rates[axis], high[axis] * rates[axis]);
+                (first, last) = (ordered(first, near).1, ordered(last, far).0);
+            }
+            if first <= last { first } else { f64::INFINITY }
         }
     }
 }

@@ -198,7 +198,7 @@ impl<'a> Figure<'a> {
         }
         let inverse = self.inverse();
         let (extent, motion) = (extent().placed(&inverse), inverse.axes * motion);
-        self.search(|branch| extent.entry(motion, branch), limit, visit);
+        self.search(extent.entries(motion), limit, visit);
     }
 
     /// Visits the pieces whose boxes, in the shape's own frame, have a `cost` within `limit`. Each

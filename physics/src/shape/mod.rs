@@ -82,6 +82,18 @@ pub enum Convex {
     Hull(Box<[Vec3]>),
 }
 
+/// As [`Shape::sweep`], for a box that is not turned.
+#[inline]
+pub(crate) fn sweep_box(bbox: Aabb, body: &Cylinder, motion: DVec3) -> Option<Hit> {
+    Placed::cuboid(bbox, &Frame::IDENTITY).sweep(body, motion, None)
+}
+
+/// As [`Shape::contact`], for a box that is not turned.
+#[inline]
+pub(crate) fn contact_box(bbox: Aabb, body: &Cylinder) -> Option<Contact> {
+    Placed::cuboid(bbox, &Frame::IDENTITY).contact(body, None)
+}
+
 impl Shape {
     /// The box `bbox`.
     pub fn cuboid(bbox: Aabb) -> Self {

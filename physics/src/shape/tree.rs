@@ -68,15 +68,19 @@ impl Tree {
     ) {
         let priced = |index: u32| (cost(&self.nodes[index as usize].bounds.into()), index);
         let mut pending = SmallVec::<[(f64, u32); 24]>::new();
-        pending.push(priced(0));
-        while let Some((price, index)) = pending.pop() {
+        let mut next = Some(priced(0));
+        while let Some((price, index)) = next.take().or_else(|| pending.pop()) {
             if price > limit {
                 continue;
             }
             let Node { first, count, .. } = self.nodes[index as usize];
             if count == 0 {
                 let (a, b) = (priced(first), priced(first + 1));
-                pending.extend(if a.0 <= b.0 { [b, a] } else { [a, b] });
+                let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+                if far.0 <= limit {
+                    pending.push(far);
+                }
+                next = Some(near);
                 continue;
             }
             for &piece in &self.pieces[first as usize..][..count as usize] {

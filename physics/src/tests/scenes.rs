@@ -139,5 +139,5 @@ fn a_static_added_just_ahead_of_a_walker_stops_it() {
 
 #[test]
 fn an_empty_scene_is_tiny() {
-    assert!(size_of::<Scene>() <= 192);
+    assert!(size_of::<Scene>() <= 208);
 }

@@ -1,6 +1,6 @@
 //! Moves the rigid bodies that are awake.
 
-use demesne_physics::{Bodies, BodyState};
+use demesne_physics::{Bodies, BodyState, Scene, Vec3};
 
 use super::scenes::{Collider, Placed};
 use super::spaces::CONTACT_M;
@@ -26,6 +26,9 @@ impl State {
                 bodies.step(scene, dt, &mut moved);
                 spaces.restless.insert(id, holder);
             }
+            if scene.blocks().is_some() {
+                hold_back(bodies, scene, tree, &mut moved);
+            }
             for (id, state) in moved.drain(..) {
                 let slot = tree.slot_of(EntityId(id)).expect("a body goes with its entity");
                 let (before, stance) = (*tree.motion(slot), Stance::now(tree, slot));
@@ -39,6 +42,19 @@ impl State {
             }
         }
         displaced
+    }
+}
+
+/// Puts each body that has come to blocks which are missing to sleep where it was. They wake it.
+fn hold_back(bodies: &mut Bodies, scene: &Scene, tree: &Tree, moved: &mut [(u64, BodyState)]) {
+    for (id, state) in moved.iter_mut().filter(|(_, state)| scene.awaits_blocks(state.pos)) {
+        let Some(slot) = tree.slot_of(EntityId(*id)) else { continue };
+        let profile = &tree.node(slot).profile;
+        if let (Some(shape), Some(settings)) = (&profile.shape, &profile.body) {
+            *state = body_state(tree.motion(slot));
+            (state.velocity, state.spin, state.asleep) = (Vec3::ZERO, Vec3::ZERO, true);
+            bodies.insert(*id, shape, settings, state);
+        }
     }
 }
 

@@ -35,6 +35,9 @@ impl State {
         // The mean speed gives the same arc at any tick rate.
         let path = (before.gait.velocity + after.gait.velocity) * (0.5 * dt);
         let scene = self.scenes.get(stance.holder)?;
+        if scene.awaits_blocks(stance.pos) || scene.awaits_blocks(stance.pos + path) {
+            return Some((slot, stance, None));
+        }
         let (pos, contact) = sweep(self.at(slot), &stance, scene, path);
         after.pos = Some(scene.bounds().clamp(pos));
         if after != before {
@@ -65,7 +68,7 @@ fn sweep(entity: Entity<'_>, from: &Stance, scene: &Scene, path: Vec3) -> (Vec3,
     let solid = solid.map(|(id, impact)| (impact.distance, EntityId(id), impact.normal));
     // One that is thrown from the ground starts on it, and must not meet it at once.
     let lifted = from.pos + Vec3::Y * 1e-3;
-    let ground = scene.ground().cast_ray(lifted, direction, length);
+    let ground = scene.cast_at_ground(lifted, direction, length);
     let ground = ground.map(|impact| (impact.distance, holder, impact.normal));
     let bounds = scene.bounds();
     let edges = Vec3::AXES.into_iter().flat_map(|axis| [(axis, bounds.min), (-axis, bounds.max)]);

@@ -28,11 +28,14 @@ pub struct RayHit {
 /// Each of these asks the physical domain that the entity holds, in its frame, and fails if it holds
 /// none. They go by shapes, or by origins where there is none, and know nothing of sight.
 impl<'w> Entity<'w> {
-    /// The ground at `x`, `z`.
+    /// The ground at `x`, `z`, or the top of the blocks there if they are loaded.
     pub fn ground(self, x: f32, z: f32) -> Result<Surface, Error> {
         let scene = self.own_scene()?;
         Site::check_over(scene.bounds(), x, z)?;
-        Ok(scene.ground().surface(x, z))
+        let ground = scene.ground().surface(x, z);
+        let top = scene.blocks().and_then(|it| it.floor(Vec3::new(x, MAX_COORDINATE, z)));
+        let top = top.filter(|&top| top > ground.height);
+        Ok(top.map_or(ground, |height| Surface { height, normal: Vec3::Y }))
     }
 
     /// The terrain, as its modifiers have shaped it. `None` if the ground is a plain floor.
@@ -55,7 +58,7 @@ impl<'w> Entity<'w> {
         let direction = direction.as_dvec3().try_normalize().map(|unit| unit.as_vec3());
         let direction = direction.ok_or_else(|| Error::invalid("the direction has no length"))?;
 
-        let ground = scene.ground().cast_ray(origin, direction, max_distance).filter(|impact| {
+        let ground = scene.cast_at_ground(origin, direction, max_distance).filter(|impact| {
             let pos = origin + direction * impact.distance;
             Site::check_over(scene.bounds(), pos.x, pos.z).is_ok()
         });

@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 use super::{Site, Stance};
 use crate::EntityId;
+use crate::blocks::BlockGround;
 use crate::props::{Mode, Profile, known};
 use crate::tree::{Column, Slot, Tree};
 
@@ -26,6 +27,8 @@ pub(crate) struct Scenes {
     roles: Lookup<Slot, Roles>,
     /// Each support, with each entity that is planted on it.
     planted: BTreeSet<(EntityId, EntityId)>,
+    /// The root, and its blocks. Its scene shares them, and they outlive that.
+    blocks: Option<(Slot, Arc<dyn BlockGround>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +73,24 @@ impl Scenes {
 
     pub(crate) fn get(&self, holder: Slot) -> Option<&Scene> {
         self.by_holder.get(&holder).map(|(scene, _)| scene)
+    }
+
+    pub(crate) fn block_ground(&self) -> Option<&dyn BlockGround> {
+        self.blocks.as_ref().map(|(_, ground)| &**ground)
+    }
+
+    pub(crate) fn put_blocks(&mut self, root: Slot, ground: Arc<dyn BlockGround>) {
+        if let Some((scene, _)) = self.by_holder.get_mut(&root) {
+            scene.set_blocks(Some(ground.clone()));
+        }
+        self.blocks = Some((root, ground));
+    }
+
+    /// Nothing else holds what this returns.
+    pub(crate) fn take_blocks(&mut self) -> Option<Arc<dyn BlockGround>> {
+        let (root, ground) = self.blocks.take()?;
+        self.by_holder.get_mut(&root).into_iter().for_each(|(scene, _)| scene.set_blocks(None));
+        Some(ground)
     }
 
     /// Makes the index agree with the tree about the entity in `slot`, and about its domain.
@@ -152,7 +173,10 @@ impl Scenes {
     fn open(&mut self, tree: &Tree, holder: Slot) -> bool {
         let node = tree.node(holder);
         let Some(site) = node.profile.site.as_deref().filter(|_| node.alive) else { return false };
-        let scene = Scene::new(site.ground.clone(), site.bounds);
+        let mut scene = Scene::new(site.ground.clone(), site.bounds);
+        if let Some((_, ground)) = self.blocks.as_ref().filter(|(root, _)| *root == holder) {
+            scene.set_blocks(Some(ground.clone()));
+        }
         self.by_holder.insert(holder, (scene, node.profile.clone()));
         true
     }

@@ -98,7 +98,19 @@ fn drifts(entity: Entity<'_>) -> bool {
 
 impl<'w> Seating<'w> {
     pub(super) fn new(entity: Entity<'w>, scene: &'w Scene, wish: Vec3, orientation: Quat) -> Self {
-        Self { entity, scene, wish, orientation, ground: scene.ground().height(wish.x, wish.z) }
+        let (profile, mut ground) = (entity.profile(), scene.ground().height(wish.x, wish.z));
+        if let Some(blocks) = scene.blocks() {
+            let lift = match (profile.mode, profile.mover, &profile.shape) {
+                (Mode::Planted, ..) => profile.planted_offset + profile.outside.translate.y,
+                (_, Some(mover), _) => -mover.body.feet_offset,
+                (_, _, Some(shape)) => -shape.bounds_at(Vec3::ZERO, orientation).min.y,
+                _ => 0.0,
+            };
+            // Where the blocks are missing, it is taken to stand on some.
+            let base = wish.y - lift;
+            ground = ground.max(blocks.floor(wish.with_y(base + FOOTING_M)).unwrap_or(base));
+        }
+        Self { entity, scene, wish, orientation, ground }
     }
 
     /// The y at which a thing at rest lies on what is below it.

@@ -90,6 +90,7 @@ impl Context<'_> {
         let mut audience = visitor.seen_by();
         audience.retain(|&id| self.entity(id).is_ok_and(|observer| observer.sees(volume)));
         let name = if entered { "enter" } else { "leave" }.to_owned();
-        self.deliver(0, audience, Perception::Sight { entity, name, data: trigger.into() })
+        self.deliver(0, audience, Perception::Sight { entity, name, data: trigger.into() })?;
+        if entered { self.step_into(trigger, entity) } else { Ok(()) }
     }
 }

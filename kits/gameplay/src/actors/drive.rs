@@ -8,14 +8,16 @@ use demesne_physics::math::atan2;
 
 use super::course::COURSE;
 use super::gait::{Move, Walker, across};
-use super::plan::{Plan, budget};
+use super::plan::{Plan, search_budget};
 use super::{Actors, Course, NAME, Target, Way};
 use crate::events::{announce, feet, is_governed, is_turn_of};
-use crate::nav::{Build, FlowField, Grounds, Hop, NavGrid, searches_of};
+use crate::nav::{Build, FlowField, Grounds, Hop, NavGrid};
 use crate::{is_dead, operate};
 
-/// An actor in the open looks at its way this often, and any other in every tick.
+/// An actor on a flow field in the open looks at its way this often,
 const GLANCE_S: f32 = 0.1;
+/// and any other that is on the ground this often, however fast the world ticks.
+pub(super) const STEER_S: f32 = 0.03;
 /// A wish that would change by less than this stays, so that most ticks write nothing.
 const STEADY: f32 = 0.03;
 /// One that has caught up sets off again when its target is this much further away.
@@ -79,7 +81,7 @@ pub(super) fn drive(context: &mut Context<'_>, grounds: &Grounds) -> Result<(), 
     }
     if !searches.is_empty() {
         searches.sort_by_key(|it| it.since);
-        searches.truncate(budget(context, searches_of(context.entity(holder)?), searchers));
+        searches.truncate(search_budget(context.entity(holder)?, searchers));
     }
     for Search { key, target, goal, walker, .. } in searches {
         let route =
@@ -88,6 +90,10 @@ pub(super) fn drive(context: &mut Context<'_>, grounds: &Grounds) -> Result<(), 
         Plan::new(context.tick(), target, goal, route).store(context, &key)?;
     }
     Ok(())
+}
+
+fn is_searcher(actor: Entity<'_>) -> bool {
+    actor.prop(COURSE).and_then(|it| it.get("way")?.as_str()).is_none_or(|it| it == "path")
 }
 
 fn write(context: &mut Context<'_>, actor: EntityId, note: Note) -> Result<(), Error> {
@@ -123,13 +129,15 @@ impl<'w> Pass<'w> {
             let ahead = mover.velocity.length() * glance as f32 * self.state.dt();
             mover.grounded && grid.is_open_around(mover.pos, ahead)
         };
+        let beat = self.state.ticks_in(STEER_S);
+        if mover.grounded && !is_glancing && !is_turn_of(id, tick, beat) {
+            self.searchers += usize::from(is_searcher(entity));
+            return Ok(());
+        }
         // Only once a grid has been needed, so that none is baked for actors that go straight.
         let known = self.grids.get(&holder.id()).and_then(Option::as_deref);
         let is_off_duty = !is_glancing && known.is_some_and(is_off_duty);
-        let is_searcher = || {
-            entity.prop(COURSE).and_then(|it| it.get("way")?.as_str()).is_none_or(|it| it == "path")
-        };
-        if is_off_duty && !is_searcher() || !is_governed(entity, self.holder, NAME) {
+        if is_off_duty && !is_searcher(entity) || !is_governed(entity, self.holder, NAME) {
             return Ok(());
         }
         let (Some(course), Some(feet)) = (Course::of(entity), feet(entity)) else { return Ok(()) };

@@ -44,9 +44,11 @@ impl<'w> Walker<'w> {
         Body::fitting(self.entity.bbox().unwrap_or_default()).radius
     }
 
-    /// How far it gets in a tick at full speed.
+    /// How far it gets at full speed before it next steers.
     pub(super) fn stride(&self) -> f32 {
-        self.entity.number("speed-ground").unwrap_or(0.0) * self.entity.world().dt()
+        let world = self.entity.world();
+        let seconds = world.ticks_in(super::drive::STEER_S) as f32 * world.dt();
+        self.entity.number("speed-ground").unwrap_or(0.0) * seconds
     }
 
     /// The move of one that is in the middle of a jump, a drop or a ride.

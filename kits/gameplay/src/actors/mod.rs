@@ -13,6 +13,7 @@ use demesne_domains::{Context, Error, Flow, Hook, Op, Phase, Ruleset, Schedule, 
 use course::COURSE;
 pub use course::{Course, Progress, Target, Way};
 use plan::Plan;
+pub use plan::search_budget;
 
 use crate::goals::{self, GOAL, GOALS, Goal};
 use crate::nav::{Grounds, NAVIGATION, NavSettings};

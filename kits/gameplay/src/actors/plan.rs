@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NAME, Target};
 use crate::events::is_turn_of;
-use crate::nav::Hop;
+use crate::nav::{Hop, searches_of};
 
 const REPLAN_S: f32 = 0.6;
 const SOONEST_S: f32 = 0.2;
@@ -91,9 +91,10 @@ impl Plan {
     }
 }
 
-/// How many searches a tick may make: `least`, or enough for each of `crowd` to have its regular one.
-pub(super) fn budget(state: &State, least: usize, crowd: usize) -> usize {
-    least.max(crowd.div_ceil(state.ticks_in(REPLAN_S) as usize))
+/// How many searches for a way one tick may make in a domain: its `navigation.searches`, or enough
+/// for each of `crowd` walkers to have one every 0.6 s.
+pub fn search_budget(holder: Entity<'_>, crowd: usize) -> usize {
+    searches_of(holder).max(crowd.div_ceil(holder.world().ticks_in(REPLAN_S) as usize))
 }
 
 fn identity(target: Target) -> Result<EntityId, [f32; 3]> {

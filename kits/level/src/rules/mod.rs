@@ -68,7 +68,10 @@ impl Ruleset for LevelRules {
     }
 
     fn motion_changes_sight(&self, entity: Entity<'_>, from: Vec3) -> bool {
-        self.0.scenery.visibility().is_some_and(|it| sight::changes_cells(it, entity, from))
+        self.0
+            .scenery
+            .visibility()
+            .is_some_and(|it| self.0.lookouts.changes_cells(it, entity, from))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Hides from an observer what the level's cells say that it cannot see.
 
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
 use demesne_domains::{Aabb, Collider, Entity, EntityId, Value, Vec3};
 
@@ -11,8 +11,17 @@ use crate::{Cells, InSight, Visibility};
 const SKIN_M: f32 = 0.02;
 
 /// What each cell sees past one set of open shutters, as far as that has been asked.
-#[derive(Default)]
-pub(super) struct Lookouts(RwLock<(Vec<u8>, Vec<OnceLock<InSight>>)>);
+pub(super) struct Lookouts {
+    sights: RwLock<(Vec<u8>, Vec<OnceLock<InSight>>)>,
+    /// By id, the last box of an entity and its cells: each is in many of a tick's pairs.
+    recent: Vec<Mutex<Option<(Aabb, Cells)>>>,
+}
+
+impl Default for Lookouts {
+    fn default() -> Self {
+        Self { sights: RwLock::default(), recent: (0..2048).map(|_| Mutex::default()).collect() }
+    }
+}
 
 impl Lookouts {
     pub(super) fn hides(
@@ -29,8 +38,7 @@ impl Lookouts {
         {
             return false;
         }
-        let [from, to] =
-            [body, child].map(|it| cells(visibility, it, it.pos().unwrap_or_default()));
+        let (from, to) = (self.cells_of(visibility, body), self.cells_of(visibility, child));
         !from.numbers().is_empty()
             && self.with(visibility, open_shutters(root), |sight| {
                 !from.numbers().iter().any(|&cell| sight(cell).holds(&to))
@@ -47,7 +55,7 @@ impl Lookouts {
         let mut observers = root.seen_by();
         observers.retain(|&id| {
             let Ok(body) = root.world().entity(id).map(Entity::body) else { return false };
-            let own = cells(visibility, body, body.pos().unwrap_or_default());
+            let own = self.cells_of(visibility, body);
             self.with(visibility, open_shutters(root), |before| {
                 own.numbers()
                     .iter()
@@ -57,6 +65,35 @@ impl Lookouts {
         observers
     }
 
+    pub(super) fn changes_cells(
+        &self,
+        visibility: &Visibility,
+        entity: Entity<'_>,
+        from: Vec3,
+    ) -> bool {
+        if entity.prop(FIXTURE).is_some() && !entity.is_observer() {
+            return false;
+        }
+        // How anything else was turned before is not known.
+        let keeps_its_box =
+            matches!(entity.collider(), Collider::Walker(_)) || is_projectile(entity);
+        !keeps_its_box
+            || entity.pos().is_none()
+            || self.cells_at(visibility, entity, from) != self.cells_of(visibility, entity)
+    }
+
+    fn cells_of(&self, visibility: &Visibility, entity: Entity<'_>) -> Cells {
+        self.cells_at(visibility, entity, entity.pos().unwrap_or_default())
+    }
+
+    fn cells_at(&self, visibility: &Visibility, entity: Entity<'_>, pos: Vec3) -> Cells {
+        let (bounds, slot) =
+            (bounds(entity, pos), &self.recent[entity.id().0 as usize % self.recent.len()]);
+        let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        known.take_if(|it| it.0 != bounds);
+        known.get_or_insert_with(|| (bounds, visibility.cells_touching(bounds))).1.clone()
+    }
+
     fn with<T>(
         &self,
         visibility: &Visibility,
@@ -64,8 +101,9 @@ impl Lookouts {
         read: impl for<'a> FnOnce(&'a (dyn Fn(u32) -> &'a InSight + 'a)) -> T,
     ) -> T {
         loop {
-            let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
-            if known.0 == open && !known.1.is_empty() {
+            let known = self.sights.read().unwrap_or_else(PoisonError::into_inner);
+            // Not `==`: memcmp of two empty slices, as a level with no door has, can take 100 ns.
+            if known.0.iter().eq(open) && !known.1.is_empty() {
                 let sights = &known.1;
                 return read(&|cell| {
                     sights[cell as usize].get_or_init(|| visibility.seen_from_one(cell, open))
@@ -73,24 +111,12 @@ impl Lookouts {
             }
             drop(known);
             let unknown = (open.to_vec(), vec![OnceLock::new(); visibility.cell_count()]);
-            *self.0.write().unwrap_or_else(PoisonError::into_inner) = unknown;
+            *self.sights.write().unwrap_or_else(PoisonError::into_inner) = unknown;
         }
     }
 }
 
-pub(super) fn changes_cells(visibility: &Visibility, entity: Entity<'_>, from: Vec3) -> bool {
-    if entity.prop(FIXTURE).is_some() && !entity.is_observer() {
-        return false;
-    }
-    // How anything else was turned before is not known.
-    let keeps_its_box = matches!(entity.collider(), Collider::Walker(_)) || is_projectile(entity);
-    !keeps_its_box
-        || entity
-            .pos()
-            .is_none_or(|to| cells(visibility, entity, from) != cells(visibility, entity, to))
-}
-
-fn cells(visibility: &Visibility, entity: Entity<'_>, pos: Vec3) -> Cells {
+fn bounds(entity: Entity<'_>, pos: Vec3) -> Aabb {
     let bounds = match (entity.collider(), entity.shape()) {
         (Collider::Walker(walker), _) => {
             let low = Vec3::new(-walker.body.radius, walker.body.feet_offset, -walker.body.radius);
@@ -104,7 +130,7 @@ fn cells(visibility: &Visibility, entity: Entity<'_>, pos: Vec3) -> Cells {
         (_, None) => Aabb::new(pos, pos + Vec3::Y * 2.0 * SKIN_M),
     };
     let skin = (bounds.size() / 2.0).min(Vec3::splat(SKIN_M));
-    visibility.cells_touching(Aabb::new(bounds.min + skin, bounds.max - skin))
+    Aabb::new(bounds.min + skin, bounds.max - skin)
 }
 
 fn is_projectile(entity: Entity<'_>) -> bool {

@@ -1,7 +1,7 @@
 //! The questions that change the world, each by ordinary ops.
 
 use demesne_domains::kit::Field;
-use demesne_domains::{Context, Destination, EntityId, NewEntity, Op, Patch, Value};
+use demesne_domains::{Context, Destination, EntityId, NewEntity, Op, Passage, Patch, Value};
 use demesne_physics::math::yaw_rotation;
 use mlua::Value as LuaValue;
 
@@ -25,6 +25,10 @@ pub(super) fn make(context: &mut Context<'_>, arguments: &Arguments) -> Answer {
         let parent = to.parent.unwrap_or(context.root().id());
         return Ok(values::entity(context.apply(Op::create(parent, new))?));
     }
+    if arguments.name == "@post" {
+        context.post(&arguments.text(0)?, None, &arguments.text(1)?, arguments.value(2)?)?;
+        return Ok(LuaValue::Nil);
+    }
     let id = arguments.entity(0)?;
     let op = match arguments.name {
         ":set" => {
@@ -42,6 +46,11 @@ pub(super) fn make(context: &mut Context<'_>, arguments: &Arguments) -> Answer {
             return Ok(values::entity(context.apply(Op::move_to(id, to))?));
         }
         ":delete" => Op::delete(id),
+        ":travel" => {
+            let mut passage = Passage::to(arguments.text(1)?);
+            passage.pos = arguments.optional(2, Arguments::vector)?;
+            Op::travel(id, passage)
+        }
         ":wield" => {
             let slot = arguments.optional(2, Arguments::text)?.unwrap_or("hand".into());
             Op::wield(id, slot, arguments.optional(1, Arguments::entity)?)

@@ -16,15 +16,17 @@ use crate::values::{self, invalid};
 /// `.` starts a field of an entity, `:` a method, `@` a function of `world`, and `!` the prelude's own.
 /// The first [`CHANGES`] change the world.
 #[rustfmt::skip]
-pub(crate) const QUESTIONS: [&str; 51] = [
+pub(crate) const QUESTIONS: [&str; 55] = [
     ":set", ":move", ":delete", ":give", ":take", ":wield", ":say", ":use", ":hit", ":send",
     ":after", ":show", ":publish", ":steer", ":dialog", ":shop", ":close_dialog", "@create",
+    ":travel", "@post",
     ".id", ".exists", ".type", ".name", ".parent", ".pos", ".yaw", ".amount", ".is_player",
     ":get", ":is", ":children", ":find", ":count", ":wielded", ":sees", ":view", ":seen_by",
     ":distance", ":nearby", ":ground", ":ray", "@root", "@entity", "@tick", "@time", "@players",
+    "@zone", "@zones",
     "!refuse", "!random", "!require", "!print", "!caught", "!spend",
 ];
-const CHANGES: usize = 18;
+const CHANGES: usize = 20;
 
 pub(crate) struct Host<'c, 'w> {
     library: &'c Library,

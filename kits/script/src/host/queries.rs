@@ -23,6 +23,14 @@ pub(super) fn ask(lua: &Lua, world: &State, arguments: &Arguments) -> Answer {
             return Ok(LuaValue::Number(world.tick() as f64 / rate));
         }
         "@players" => return list(lua, world.online()),
+        "@zone" => return text(&world.zones().unwrap_or_default().here),
+        "@zones" => {
+            let names = world.zones().map_or(vec![String::new()], |it| it.names);
+            return Ok(values::to_lua(
+                lua,
+                &Value::List(names.into_iter().map(Value::from).collect()),
+            )?);
+        }
         ".id" => return Ok(LuaValue::Number(arguments.entity(0)?.0 as f64)),
         ".exists" => return Ok(LuaValue::Boolean(exists(arguments.entity(0)?))),
         _ => world.entity(arguments.entity(0)?)?,

@@ -1,0 +1,169 @@
+//! What passes between the zones of a world: travellers and ops, each as a numbered letter.
+//!
+//! A letter is written into its zone's outbox, in the transaction that sends it. Its target counts it
+//! in the transaction that takes it in, and ignores one that it has counted. So that one commit
+//! decides where a traveller is, and whoever carries letters may repeat them, but not reorder them.
+
+mod crossing;
+mod gates;
+mod letter;
+
+use serde::{Deserialize, Serialize};
+
+pub use gates::Passage;
+pub(crate) use gates::{check_edges, check_portal};
+pub use letter::{Letter, Passport};
+
+use self::letter::Content;
+use crate::context::CORE;
+use crate::players::put;
+use crate::{Code, Context, EntityId, Error, Event, Op, Record, State, Value, limits};
+
+const ZONES: &str = "zones";
+const TALLY: &str = "letters";
+const OUTBOX: &str = "outbox/";
+
+/// A zone's place in its world.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Zones {
+    /// Its own name.
+    pub here: String,
+    /// All of them. New characters begin in the first.
+    pub names: Vec<String>,
+    /// Those that take no travellers now.
+    pub down: Vec<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Tally {
+    sent: u64,
+    waiting: usize,
+}
+
+impl Zones {
+    /// With none of them down.
+    pub fn new(here: impl Into<String>, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self {
+            here: here.into(),
+            names: names.into_iter().map(Into::into).collect(),
+            down: Vec::new(),
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<&str, Error> {
+        let mut names = self.names.iter().map(String::as_str);
+        let known = names.clone();
+        let found = names.find(|it| it.eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| Error::unknown(Code::NotFound, "zone", name, known))
+    }
+}
+
+impl State {
+    /// `None` in a world that declares none.
+    pub fn zones(&self) -> Option<Zones> {
+        self.core_record(ZONES)
+    }
+
+    /// The number of its last letter, or 0.
+    pub fn letters_sent(&self) -> u64 {
+        self.core_record::<Tally>(TALLY).map_or(0, |it| it.sent)
+    }
+
+    /// The letters after that of this number, until they are [forgotten](crate::Input::Forget).
+    pub fn outbox(&self, after: u64) -> impl Iterator<Item = Result<Letter, Error>> {
+        let last = outbox_key(after);
+        let newer = self.records(CORE, OUTBOX).filter(move |it| *it.0 > *last);
+        newer.map(|it| it.1.decode())
+    }
+}
+
+impl Context<'_> {
+    /// Has a named op applied in a zone, to `to` or else to its root. It has no actor. It arrives
+    /// once, after all that this zone has posted there before, and waits while that zone is down.
+    /// In a world with no zones, the one zone is named `""`.
+    pub fn post(
+        &mut self,
+        zone: &str,
+        to: Option<EntityId>,
+        name: &str,
+        data: impl Into<Value>,
+    ) -> Result<(), Error> {
+        let (zones, data) = (self.zones().unwrap_or_else(|| Zones::new("", [""])), data.into());
+        let (zone, op) =
+            (zones.find(zone)?, Op::named(to.unwrap_or(self.root().id()), name, data.clone()));
+        if zone == zones.here {
+            return self.send(op);
+        }
+        op.check()?;
+        self.check_outbox(limits::LETTERS)?;
+        self.write_letter(Some(zone), Vec::new(), Content::Op { to, name: name.to_owned(), data })
+    }
+
+    pub(crate) fn learn_zones(&mut self, zones: &Zones) -> Result<(), Error> {
+        put(self, ZONES, zones)?;
+        self.free_the_stranded();
+        Ok(())
+    }
+
+    pub(crate) fn receive(&mut self, letter: Letter) -> Result<(), Error> {
+        let key = format!("inbox/{}", letter.from);
+        if letter.number <= self.core_record(&key).unwrap_or(0) {
+            return Ok(());
+        }
+        put(self, &key, &letter.number)?;
+        match letter.content {
+            Content::Nothing => Ok(()),
+            Content::Traveller(traveller) => self.arrive(&letter.from, *traveller),
+            Content::Op { to, name, data } => {
+                let subject = to.unwrap_or(self.root().id());
+                let failure = self.apply(Op::named(subject, name, data)).err();
+                self.log.events.extend(failure.map(|error| Event::Failed { subject, error }));
+                Ok(())
+            }
+        }
+    }
+
+    /// Takes a letter out of the outbox, if it is there.
+    pub(crate) fn forget(&mut self, number: u64) -> Result<Option<Record>, Error> {
+        let key = outbox_key(number);
+        let Some(record) = self.record(CORE, &key).cloned() else { return Ok(None) };
+        let tally: Tally = self.core_record(TALLY).unwrap_or_default();
+        self.remove_record(&key);
+        put(self, TALLY, &Tally { waiting: tally.waiting.saturating_sub(1), ..tally })?;
+        Ok(Some(record))
+    }
+
+    /// Tells the world where characters are, or that they are no more.
+    pub(crate) fn give_notice(&mut self, passports: Vec<Passport>) -> Result<(), Error> {
+        if passports.is_empty() || self.record(CORE, ZONES).is_none() {
+            return Ok(());
+        }
+        self.write_letter(None, passports, Content::Nothing)
+    }
+
+    fn check_outbox(&self, limit: usize) -> Result<(), Error> {
+        match self.core_record::<Tally>(TALLY) {
+            Some(it) if it.waiting >= limit => Err(Error::limit("the outbox", limit, "letters")),
+            _ => Ok(()),
+        }
+    }
+
+    fn write_letter(
+        &mut self,
+        to: Option<&str>,
+        passports: Vec<Passport>,
+        content: Content,
+    ) -> Result<(), Error> {
+        let mut core = self.rebound(None);
+        let Tally { sent, waiting } = core.core_record(TALLY).unwrap_or_default();
+        let (from, to) = (core.zones().unwrap_or_default().here, to.map(str::to_owned));
+        let letter = Letter { from, number: sent + 1, to, passports, content };
+        put(&mut core, &outbox_key(letter.number), &letter)?;
+        put(&mut core, TALLY, &Tally { sent: letter.number, waiting: waiting + 1 })
+    }
+}
+
+fn outbox_key(number: u64) -> String {
+    format!("{OUTBOX}{number:020}")
+}
