@@ -24,6 +24,11 @@ pub enum Error {
          run only one of the two"
     )]
     Superseded,
+    /// The zone has been claimed since, as when this server was frozen or cut off.
+    #[error(
+        "the lease on the zone {0:?} has passed to another server, so this one can commit nothing more to it"
+    )]
+    LeaseLost(String),
     /// The database holds less than it has confirmed, so further changes would not fit on it.
     #[error(
         "the database has lost commits that it had confirmed, as after a restore or a failover: \
@@ -96,7 +101,7 @@ pub enum Error {
 impl Error {
     /// Whether no later write of this store can succeed.
     pub(crate) fn is_final(&self) -> bool {
-        matches!(self, Self::Superseded | Self::Rewound)
+        matches!(self, Self::Superseded | Self::Rewound | Self::LeaseLost(_))
     }
 
     pub(crate) fn from_load(error: LoadError) -> Self {

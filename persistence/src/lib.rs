@@ -3,6 +3,7 @@
 mod account;
 mod backup;
 mod batch;
+mod cluster;
 mod database;
 mod error;
 mod folder;
@@ -16,6 +17,7 @@ mod url;
 
 pub use account::{Account, Role, Sanction, Standing};
 pub use backup::{Backup, BackupError, Export, Format, Piece};
+pub use cluster::{Card, Lease, Member, Receipts, Roll, Roster, SharedSession, Signal};
 pub use database::Progress;
 pub use error::Error;
 pub use journal::{Health, Journal, Ticket};

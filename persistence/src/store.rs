@@ -9,7 +9,7 @@ use demesne_domains::Save;
 use tokio::sync::Mutex;
 use tokio::task::JoinError;
 
-use crate::database::{Counter, Database, Snapshot};
+use crate::database::{Counter, Database, Snapshot, Tenure};
 use crate::{Account, Backup, DatabaseUrl, Error, Export, Format, Journal, Limits, Progress};
 
 /// A world's save, journal, accounts and settings. Clones share one store.
@@ -17,10 +17,14 @@ use crate::{Account, Backup, DatabaseUrl, Error, Export, Format, Journal, Limits
 /// What a method has written is on disk when it returns. The methods need a tokio runtime.
 #[derive(Clone)]
 pub struct Store {
+    /// That of its zone, and that of the accounts. They are one unless the world has zones.
     pub(crate) database: Arc<Database>,
+    pub(crate) registry: Arc<Database>,
     journal: Arc<Mutex<Option<Journal>>>,
     /// Calls take turns here, so that at most one is ahead of the journal's next commit.
-    writing: Arc<Mutex<()>>,
+    pub(crate) queue: Arc<Mutex<()>>,
+    /// The same, for the registry.
+    pub(crate) writing: Arc<Mutex<()>>,
     reading: Arc<Mutex<()>>,
 }
 
@@ -65,8 +69,10 @@ impl Store {
                 save.add_row(key, value).map_err(Error::from_load)
             };
             let read = async {
-                snapshot.for_each_registered(async |_| Ok(())).await?;
-                snapshot.for_each_row(add).await
+                if database.zone() == 0 {
+                    snapshot.for_each_registered(async |_| Ok(())).await?;
+                }
+                snapshot.for_each_row(database.zone(), add).await
             };
             let read = read.await;
             snapshot.close().await;
@@ -107,19 +113,19 @@ impl Store {
 
     /// The value last given to [`set_setting`](Self::set_setting) for `key`.
     pub async fn setting(&self, key: &str) -> Result<Option<String>, Error> {
-        let (database, key) = (self.database.clone(), key.to_owned());
+        let (database, key) = (self.registry.clone(), key.to_owned());
         self.in_turn(&self.reading, async move { database.setting(&key).await }).await
     }
 
     /// Keeps a value beside the world.
     pub async fn set_setting(&self, key: &str, value: &str) -> Result<(), Error> {
-        let (database, key, value) = (self.database.clone(), key.to_owned(), value.to_owned());
+        let (database, key, value) = (self.registry.clone(), key.to_owned(), value.to_owned());
         self.in_turn(&self.writing, async move { database.set_setting(&key, &value).await }).await
     }
 
     /// The account stored under `key`. Keys are compared exactly: fold their case first.
     pub async fn account(&self, key: &str) -> Result<Option<Account>, Error> {
-        let (database, key) = (self.database.clone(), key.to_owned());
+        let (database, key) = (self.registry.clone(), key.to_owned());
         self.in_turn(&self.reading, async move { database.account(&key).await }).await
     }
 
@@ -130,7 +136,7 @@ impl Store {
         key: &str,
         account: Account,
     ) -> Result<(Account, bool), Error> {
-        let (database, key) = (self.database.clone(), key.to_owned());
+        let (database, key) = (self.registry.clone(), key.to_owned());
         let create = async move { database.create_account(&key, account).await };
         self.in_turn(&self.writing, create).await
     }
@@ -141,14 +147,14 @@ impl Store {
         key: &str,
         change: impl FnOnce(&mut Account) + Send + 'static,
     ) -> Result<Option<Account>, Error> {
-        let (database, key) = (self.database.clone(), key.to_owned());
+        let (database, key) = (self.registry.clone(), key.to_owned());
         let update = async move { database.update_account(&key, change).await };
         self.in_turn(&self.writing, update).await
     }
 
     /// The first `limit` accounts whose keys sort after `after`, with their keys.
     pub async fn accounts(&self, after: &str, limit: u32) -> Result<Vec<(String, Account)>, Error> {
-        let (database, after) = (self.database.clone(), after.to_owned());
+        let (database, after) = (self.registry.clone(), after.to_owned());
         self.in_turn(&self.reading, async move { database.accounts(&after, limit).await }).await
     }
 
@@ -177,14 +183,47 @@ impl Store {
         url: &DatabaseUrl,
         limits: Limits,
     ) -> Result<Self, Error> {
+        Self::open_as(data_dir, url, Tenure::Sole, limits).await
+    }
+
+    pub(crate) async fn open_as(
+        data_dir: &Path,
+        url: &DatabaseUrl,
+        tenure: Tenure,
+        limits: Limits,
+    ) -> Result<Self, Error> {
         let (data_dir, url) = (data_dir.to_owned(), url.clone());
-        let open = tokio::task::spawn_blocking(move || Database::open(&data_dir, &url, limits));
+        let database =
+            Arc::new(blocking(move || Database::open(&data_dir, &url, tenure, limits)).await?);
+        let (journal, writing, reading) = <(_, Arc<Mutex<()>>, _)>::default();
         Ok(Self {
-            database: Arc::new(joined(open.await)?),
-            journal: Arc::default(),
-            writing: Arc::default(),
-            reading: Arc::default(),
+            registry: database.clone(),
+            database,
+            journal,
+            queue: writing.clone(),
+            writing,
+            reading,
         })
+    }
+
+    /// A store of its own, with the same accounts.
+    pub(crate) fn with_database(&self, database: Database) -> Self {
+        Self {
+            database: Arc::new(database),
+            journal: Arc::default(),
+            queue: Arc::default(),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) async fn read_with<
+        T: Send + 'static,
+        F: Future<Output = Result<T, Error>> + Send + 'static,
+    >(
+        &self,
+        read: impl FnOnce(Arc<Database>) -> F,
+    ) -> Result<T, Error> {
+        self.in_turn(&self.reading, read(self.registry.clone())).await
     }
 
     pub(crate) async fn journal_with(&self, limits: Limits) -> Result<Journal, Error> {
@@ -193,23 +232,23 @@ impl Store {
             return Err(Error::JournalStarted);
         }
         let start = Journal::start(self.database.clone(), limits);
-        Ok(journal.insert(self.in_turn(&self.writing, start).await?).clone())
+        Ok(journal.insert(self.in_turn(&self.queue, start).await?).clone())
     }
 
     async fn advance(&self, counter: Counter, count: u64) -> Result<u64, Error> {
-        let database = self.database.clone();
+        let database = self.registry.clone();
         self.in_turn(&self.writing, async move { database.advance(counter, count).await }).await
     }
 
     /// Work that has begun is finished even if its caller is cancelled, as a login is when its
     /// client hangs up. So a connection is never left in the middle of a statement.
-    async fn in_turn<T: Send + 'static>(
+    pub(crate) async fn in_turn<T: Send + 'static>(
         &self,
         queue: &Arc<Mutex<()>>,
         work: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Result<T, Error> {
         let turn = queue.clone().lock_owned().await;
-        joined(self.database.runtime().spawn(async move { (work.await, turn).0 }).await)
+        joined(self.registry.runtime().spawn(async move { (work.await, turn).0 }).await)
     }
 
     /// Runs work that computes for long between its awaits.
@@ -226,6 +265,12 @@ impl fmt::Debug for Store {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Store").finish_non_exhaustive()
     }
+}
+
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    joined(tokio::task::spawn_blocking(work).await)
 }
 
 fn joined<T>(outcome: Result<Result<T, Error>, JoinError>) -> Result<T, Error> {

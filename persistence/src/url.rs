@@ -43,6 +43,11 @@ impl DatabaseUrl {
     pub fn in_folder(data_dir: &Path) -> Self {
         Self(Location::Sqlite(data_dir.join(DATABASE_FILE)))
     }
+
+    /// Whether it is a PostgreSQL database, which several servers can share.
+    pub fn is_postgres(&self) -> bool {
+        matches!(self.0, Location::Postgres(_))
+    }
 }
 
 impl FromStr for DatabaseUrl {

@@ -25,6 +25,8 @@ enum Item<'a> {
     Setting(&'a str, &'a str),
     /// Format 1 has no standing.
     Account(&'a str, &'a str, Option<&'a str>, #[serde(default)] Standing),
+    /// The rows that follow are this zone's. At first they are those of zone 0.
+    Zone(u32),
     End,
 }
 
@@ -52,6 +54,10 @@ impl Writer {
             }
         };
         self.write(&item, out);
+    }
+
+    pub(super) fn zone(&mut self, number: u32, out: &mut Vec<u8>) {
+        self.write(&Item::Zone(number), out);
     }
 
     pub(super) fn end(&mut self, out: &mut Vec<u8>) {
@@ -101,6 +107,7 @@ pub(super) fn read(mut file: impl BufRead, gathering: &mut Gathering) -> Result<
                 let account = Account { standing, ..Account::new(name, hash.map(str::to_owned)) };
                 gathering.register(Registered::Account(key.into(), account))
             }
+            Item::Zone(number) => gathering.begin_zone(number),
             Item::End if file.fill_buf().map_err(BackupError::io)?.is_empty() => return Ok(()),
             Item::End => return Err(damaged("more follows its end")),
         };

@@ -109,26 +109,45 @@ impl Output {
     /// Sends all but the last piece, and returns that.
     async fn write_all(&mut self, snapshot: &mut Snapshot) -> Result<Piece, Error> {
         snapshot.check_whole().await?;
-        if let Encoder::Lines(exporter) = &mut self.encoder {
-            let preview = async |key: &[u8], value: &[u8], _| {
-                exporter.preview(key, value).map_err(Error::from_load)
-            };
-            snapshot.for_each_row(preview).await?;
-        }
         snapshot.for_each_registered(async |item| self.registered(item).await).await?;
-        let mut tick = None;
-        let row = async |key: &[u8], value: &[u8], progress| {
-            tick = tick.or_else(|| tick_in_row(key, value));
-            self.row(key, value, progress).await
-        };
-        let progress = snapshot.for_each_row(row).await?;
-        let tick = tick.ok_or(Error::NoWorld)?;
+        let (tick, mut progress) = self.write_zone(snapshot, 0).await?;
+        for zone in snapshot.zones().await?.into_iter().skip(1) {
+            let number =
+                zone.try_into().map_err(|_| Error::Damaged(format!("it has a zone {zone}")))?;
+            match &mut self.encoder {
+                Encoder::Binary(writer) => writer.zone(number, &mut self.bytes),
+                Encoder::Lines(_) => lines::write(&lines::zone(number), &mut self.bytes),
+            }
+            progress = self.write_zone(snapshot, zone).await?.1;
+        }
         match &mut self.encoder {
             Encoder::Binary(writer) => writer.end(&mut self.bytes),
             Encoder::Lines(_) => lines::write(&lines::end(), &mut self.bytes),
         }
         self.send_whole_pieces(progress).await?;
         Ok(Piece { bytes: mem::take(&mut self.bytes), progress, tick: Some(tick) })
+    }
+
+    /// Returns its tick.
+    async fn write_zone(
+        &mut self,
+        snapshot: &mut Snapshot,
+        zone: i64,
+    ) -> Result<(u64, Progress), Error> {
+        if let Encoder::Lines(exporter) = &mut self.encoder {
+            *exporter = Exporter::default();
+            let preview = async |key: &[u8], value: &[u8], _| {
+                exporter.preview(key, value).map_err(Error::from_load)
+            };
+            snapshot.for_each_row(zone, preview).await?;
+        }
+        let mut tick = None;
+        let row = async |key: &[u8], value: &[u8], progress| {
+            tick = tick.or_else(|| tick_in_row(key, value));
+            self.row(key, value, progress).await
+        };
+        let progress = snapshot.for_each_row(zone, row).await?;
+        Ok((tick.ok_or(Error::NoWorld)?, progress))
     }
 
     async fn registered(&mut self, item: Registered) -> Result<(), Error> {

@@ -19,6 +19,7 @@ const HEADER: &str = "demesne";
 const COUNTER: &str = "counter";
 const SETTING: &str = "setting";
 const ACCOUNT: &str = "account";
+const ZONE: &str = "zone";
 const END: &str = "end";
 
 #[derive(Serialize, Deserialize)]
@@ -56,6 +57,11 @@ struct AccountLine {
 }
 
 #[derive(Serialize, Deserialize)]
+struct ZoneLine {
+    number: u32,
+}
+
+#[derive(Serialize, Deserialize)]
 struct End {}
 
 pub(super) fn write(line: &Line, out: &mut Vec<u8>) {
@@ -81,6 +87,10 @@ pub(super) fn registered(item: Registered) -> Line {
             Line::new(ACCOUNT, &AccountLine { name, key, password_hash, role, ban, mute })
         }
     }
+}
+
+pub(super) fn zone(number: u32) -> Line {
+    Line::new(ZONE, &ZoneLine { number })
 }
 
 pub(super) fn end() -> Line {
@@ -112,6 +122,12 @@ pub(super) fn read(file: &mut dyn BufRead, gathering: &mut Gathering) -> Result<
             read_header(line, number)?;
         } else if line.kind() == Ok(END) {
             has_end = true;
+        } else if line.kind() == Ok(ZONE) {
+            std::mem::take(&mut importer)
+                .finish()
+                .map_err(|(line, it)| BackupError::on_line(line, it))?;
+            let ZoneLine { number } = line.read().map_err(|error| on_line(error.to_string()))?;
+            gathering.begin_zone(number).map_err(on_line)?;
         } else {
             add(line, number, &mut importer, gathering).map_err(on_line)?;
         }
@@ -202,7 +218,8 @@ fn read_registered(line: Line) -> Result<Registered, LineError> {
         HEADER => Err(LineError::new("it is a second header; a file holds one world")),
         unknown => {
             let unknown: String = unknown.chars().take(32).collect();
-            let kinds = [Importer::KINDS, &[ACCOUNT, SETTING, COUNTER, END]].concat().join(", ");
+            let kinds =
+                [Importer::KINDS, &[ACCOUNT, SETTING, COUNTER, ZONE, END]].concat().join(", ");
             Err(LineError::new(format!("{unknown:?} is not one of {kinds}")).within("kind"))
         }
     }

@@ -38,7 +38,8 @@ pub struct Backup {
 
 #[derive(Default)]
 pub(crate) struct Contents {
-    pub(crate) rows: Batch,
+    /// The rows of each.
+    pub(crate) zones: BTreeMap<i64, Batch>,
     pub(crate) counters: BTreeMap<Counter, u64>,
     pub(crate) settings: BTreeMap<String, String>,
     pub(crate) accounts: BTreeMap<String, Account>,
@@ -53,7 +54,12 @@ pub struct BackupError(String);
 #[derive(Default)]
 struct Gathering {
     contents: Contents,
+    /// The zone whose rows come now, and those rows.
+    zone: i64,
     save: Save,
+    /// That of zone 0.
+    tick: u64,
+    highest_id: u64,
 }
 
 impl Backup {
@@ -69,15 +75,15 @@ impl Backup {
             let whole: &mut dyn BufRead = &mut BufReader::new(start.chain(file));
             lines::read(whole, &mut gathering)?;
         }
-        let Gathering { mut contents, save } = gathering;
-        let outline = Outline::of(save).map_err(|error| BackupError(cause_of(error)))?;
+        gathering.end_zone().map_err(BackupError)?;
+        let Gathering { mut contents, tick, highest_id, .. } = gathering;
         // Whoever adds an entity by hand need not also raise the counter.
         let ids = contents.counters.entry(Counter::Ids).or_default();
-        *ids = outline.highest_id.0.max(*ids);
-        Ok(Self { contents, tick: outline.tick })
+        *ids = highest_id.max(*ids);
+        Ok(Self { contents, tick })
     }
 
-    /// The tick that it was taken at.
+    /// The tick that it was taken at, in its first zone.
     pub fn tick(&self) -> u64 {
         self.tick
     }
@@ -117,7 +123,22 @@ impl BackupError {
 impl Gathering {
     fn add_row(&mut self, key: Vec<u8>, value: Vec<u8>) -> Result<(), String> {
         self.save.add_row(&key, &value).map_err(cause_of)?;
-        self.contents.rows.insert(Row { key, value: Some(value) });
+        self.contents.zones.entry(self.zone).or_default().insert(Row { key, value: Some(value) });
+        Ok(())
+    }
+
+    /// The rows that follow are this zone's.
+    fn begin_zone(&mut self, number: u32) -> Result<(), String> {
+        if i64::from(number) <= self.zone {
+            return Err(format!("zone {number} comes after zone {}; put them in order", self.zone));
+        }
+        self.end_zone().map(|()| self.zone = number.into())
+    }
+
+    fn end_zone(&mut self) -> Result<(), String> {
+        let outline = Outline::of(std::mem::take(&mut self.save)).map_err(cause_of)?;
+        self.tick = if self.zone == 0 { outline.tick } else { self.tick };
+        self.highest_id = self.highest_id.max(outline.highest_id.0);
         Ok(())
     }
 

@@ -15,13 +15,13 @@ use tokio_stream::{Stream, StreamExt};
 use super::{postgres, sqlite};
 use crate::Error;
 
-pub(super) enum Connection {
+pub(crate) enum Connection {
     Sqlite(SqliteConnection),
     Postgres(PgConnection, Deadline),
 }
 
 /// A network can go silent, where a file cannot.
-pub(super) struct Deadline {
+pub(crate) struct Deadline {
     timeout: Duration,
     /// The connection is then in the middle of a statement, and of no more use.
     has_passed: bool,
@@ -29,7 +29,7 @@ pub(super) struct Deadline {
 
 /// The value of `$1`, `$2` and so on.
 #[derive(Clone, Copy)]
-pub(super) enum Param<'a> {
+pub(crate) enum Param<'a> {
     Int(i64),
     Text(&'a str),
     OptionalText(Option<&'a str>),
@@ -40,13 +40,13 @@ pub(super) enum Param<'a> {
     BytesArray(&'a [&'a [u8]]),
 }
 
-pub(super) enum Row {
+pub(crate) enum Row {
     Sqlite(SqliteRow),
     Postgres(PgRow),
 }
 
 /// The rows of a query, as they come.
-pub(super) enum Rows<'a> {
+pub(crate) enum Rows<'a> {
     Sqlite(RowStream<'a, SqliteRow>),
     Postgres(RowStream<'a, PgRow>, &'a mut Deadline),
 }
@@ -67,7 +67,7 @@ impl Connection {
     }
 
     /// Returns how many rows it changed.
-    pub(super) async fn execute(
+    pub(crate) async fn execute(
         &mut self,
         sql: impl SqlSafeStr,
         params: &[Param<'_>],
@@ -91,7 +91,7 @@ impl Connection {
         }
     }
 
-    pub(super) async fn all(
+    pub(crate) async fn all(
         &mut self,
         sql: impl SqlSafeStr,
         params: &[Param<'_>],
@@ -103,7 +103,7 @@ impl Connection {
         Ok(all)
     }
 
-    pub(super) async fn optional(
+    pub(crate) async fn optional(
         &mut self,
         sql: &'static str,
         params: &[Param<'_>],
@@ -112,7 +112,7 @@ impl Connection {
     }
 
     /// For a query that has a row whatever the tables hold.
-    pub(super) async fn one(
+    pub(crate) async fn one(
         &mut self,
         sql: &'static str,
         params: &[Param<'_>],
@@ -163,11 +163,11 @@ impl Rows<'_> {
 }
 
 impl Row {
-    pub(super) fn int(&self, column: usize) -> Result<i64, Error> {
+    pub(crate) fn int(&self, column: usize) -> Result<i64, Error> {
         self.get(column)
     }
 
-    pub(super) fn get<'a, T>(&'a self, column: usize) -> Result<T, Error>
+    pub(crate) fn get<'a, T>(&'a self, column: usize) -> Result<T, Error>
     where
         T: Decode<'a, Sqlite> + Type<Sqlite> + Decode<'a, Postgres> + Type<Postgres>,
     {

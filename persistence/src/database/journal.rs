@@ -1,11 +1,10 @@
 //! The journal's table.
 
-use super::zone::{ZONE, Zone};
+use super::zone::Zone;
 use super::{Database, Durability, Param, Row};
 use crate::Error;
 use crate::batch::Batch;
 use crate::format::Entry;
-use crate::url::Location;
 
 impl Database {
     /// Appends `batch` to the journal in one synced transaction. Returns the size of its entries.
@@ -19,13 +18,14 @@ impl Database {
         for Entry { sequence, checksum, bytes } in Entry::encode(batch, transaction.zone.head + 1) {
             let insert =
                 "INSERT INTO journal (zone, sequence, checksum, entry) VALUES ($1, $2, $3, $4)";
-            let [zone, number, checksum] = [ZONE, sequence, checksum].map(Param::Int);
+            let [zone, number, checksum] = [self.zone, sequence, checksum].map(Param::Int);
             let params = [zone, number, checksum, Param::Bytes(&bytes)];
             transaction.connection.execute(insert, &params).await?;
             transaction.zone.head = sequence;
             total += bytes.len();
         }
         transaction.commit().await?;
+        self.count_bytes(total);
         Ok(total)
     }
 
@@ -34,7 +34,7 @@ impl Database {
         let mut writer = self.writer().await?;
         let transaction = writer.begin_reading().await?;
         let select = "SELECT coalesce(sum(length(entry)), 0) FROM journal WHERE zone = $1";
-        let bytes = transaction.connection.one(select, &[Param::Int(ZONE)]).await?.int(0)?;
+        let bytes = transaction.connection.one(select, &[Param::Int(self.zone)]).await?.int(0)?;
         let zone = transaction.zone;
         transaction.roll_back().await?;
         Ok((zone, usize::try_from(bytes).unwrap_or(usize::MAX)))
@@ -52,7 +52,7 @@ impl Database {
         // Sizes first: `length` does not read an entry, and a stream would read ahead.
         let select = "SELECT CAST(length(entry) AS BIGINT) FROM journal
                       WHERE zone = $1 AND sequence > $2 ORDER BY sequence LIMIT $3";
-        let params = [ZONE, after, count.into()].map(Param::Int);
+        let params = [self.zone, after, count.into()].map(Param::Int);
         let (mut count, mut total) = (0, 0);
         for size in transaction.connection.all(select, &params).await? {
             if total < bytes as i64 {
@@ -61,7 +61,7 @@ impl Database {
         }
         let select = "SELECT sequence, checksum, entry FROM journal
                       WHERE zone = $1 AND sequence > $2 ORDER BY sequence LIMIT $3";
-        let params = [ZONE, after, count].map(Param::Int);
+        let params = [self.zone, after, count].map(Param::Int);
         let rows = transaction.connection.all(select, &params).await?;
         transaction.roll_back().await?;
         rows.iter().map(entry_from).collect()
@@ -72,14 +72,14 @@ impl Database {
         let mut writer = self.writer().await?;
         let mut transaction = writer.begin(Durability::Repeatable).await?;
         let delete = "DELETE FROM journal WHERE zone = $1 AND sequence <= $2";
-        transaction.connection.execute(delete, &[ZONE, folded].map(Param::Int)).await?;
+        transaction.connection.execute(delete, &[self.zone, folded].map(Param::Int)).await?;
         transaction.zone.folded = folded;
         transaction.commit().await
     }
 
     /// Has the space of trimmed entries used again. SQLite does so by itself.
     pub(crate) fn reclaim_journal(&self) {
-        if matches!(self.source.location, Location::Postgres(_)) {
+        if self.is_postgres() {
             self.vacuum.start(&self.source, self.runtime());
         }
     }

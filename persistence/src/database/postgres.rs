@@ -1,20 +1,27 @@
 //! What is particular to PostgreSQL.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sqlx::ConnectOptions;
-use sqlx::postgres::PgConnectOptions;
+use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
 use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
 use super::connection::Deadline;
 use super::save::SavedRow;
-use super::zone::ZONE;
-use super::{Connection, Param, Row, Source};
-use crate::{Error, Limits};
+use super::source::Kin;
+use super::{Connection, Param, Row, Source, Tenure};
+use crate::{Error, Limits, Signal};
 
-/// The advisory lock of a database's one server.
+const CHANNEL: &str = "demesne";
+const LISTEN_RETRY: Duration = Duration::from_millis(500);
+/// The number is "accounts" in ASCII.
+pub(super) const BEGIN_IN_TURN: &str =
+    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7017561931702039667)";
+
+/// The advisory lock that a database's one server has, or that the servers of its zones share.
 const SERVER_LOCK: i64 = i64::from_be_bytes(*b"demesne\0");
 const LOCK_POLL: Duration = Duration::from_millis(50);
 
@@ -82,11 +89,20 @@ pub(super) async fn connect(
 /// has either happened or never will.
 pub(super) async fn writer(
     options: &PgConnectOptions,
+    source: &Source,
     token: i64,
-    limits: Limits,
+    tenure: &Tenure,
 ) -> Result<(Connection, bool), Error> {
-    let name = format!("demesne writer {token:016x}");
+    let (name, lock) = match tenure {
+        Tenure::Sole => ("demesne writer".to_owned(), "SELECT pg_try_advisory_lock($1)"),
+        _ => (source.kin.name(), "SELECT pg_try_advisory_lock_shared($1)"),
+    };
+    let (name, limits) = (format!("{name} {token:016x}"), source.limits);
     let mut connection = connect(options, &name, limits).await?;
+    if *tenure != Tenure::Sole {
+        // A server that freezes in a transaction must not hold up the others.
+        connection.run("SET idle_in_transaction_session_timeout = 3000").await?;
+    }
     // Keepalives are not sent while a reply is unacknowledged.
     connection.run("SET tcp_user_timeout = 25000").await?;
     // PostgreSQL may not know that this store's last session is dead, and keep its lock for it.
@@ -96,12 +112,47 @@ pub(super) async fn writer(
 
     let deadline = Instant::now() + limits.lock_patience;
     loop {
-        let lock = "SELECT pg_try_advisory_lock($1)";
         let is_locked = connection.one(lock, &[Param::Int(SERVER_LOCK)]).await?.get(0)?;
         if is_locked || Instant::now() >= deadline {
             return Ok((connection, is_locked));
         }
         tokio::time::sleep(LOCK_POLL).await;
+    }
+}
+
+/// Each signal names its server, which has told itself.
+pub(super) async fn notify(
+    connection: &mut Connection,
+    signals: &BTreeSet<Signal>,
+    kin: &Kin,
+) -> Result<(), Error> {
+    for signal in signals {
+        let text = format!("{} {}", kin.server, signal.spell());
+        connection
+            .execute("SELECT pg_notify($1, $2)", &[Param::Text(CHANNEL), Param::Text(&text)])
+            .await?;
+    }
+    Ok(())
+}
+
+/// Passes on the signals of other servers, for ever.
+pub(super) async fn listen(options: PgConnectOptions, kin: Arc<Kin>) {
+    let options = options.application_name(&kin.name()).disable_statement_logging();
+    let pool = PgPoolOptions::new().max_connections(1).connect_lazy_with(options);
+    loop {
+        if let Ok(mut listener) = PgListener::connect_with(&pool).await
+            && listener.listen(CHANNEL).await.is_ok()
+        {
+            while let Ok(news) = listener.recv().await {
+                let theirs =
+                    news.payload().split_once(' ').filter(|it| it.0.parse() != Ok(kin.server));
+                theirs
+                    .and_then(|it| Signal::read(it.1))
+                    .into_iter()
+                    .for_each(|it| _ = kin.signals.send(it));
+            }
+        }
+        tokio::time::sleep(LISTEN_RETRY).await;
     }
 }
 
@@ -125,16 +176,18 @@ pub(super) async fn check_settings(connection: &mut Connection) -> Result<(), Er
 /// The checksum of each of these rows that the save has.
 pub(super) async fn saved_checksums(
     connection: &mut Connection,
+    zone: i64,
     keys: &[&[u8]],
 ) -> Result<Vec<Row>, Error> {
     // A subquery for each key is always one probe. A join or ANY may be planned as a scan.
     let select = "SELECT checksum FROM unnest($2) AS wanted (key), LATERAL
                   (SELECT checksum FROM save WHERE zone = $1 AND key = wanted.key LIMIT 1) AS found";
-    connection.all(select, &[Param::Int(ZONE), Param::BytesArray(keys)]).await
+    connection.all(select, &[Param::Int(zone), Param::BytesArray(keys)]).await
 }
 
 pub(super) async fn change_save(
     connection: &mut Connection,
+    zone: i64,
     written: &[SavedRow<'_>],
     removed: &[&[u8]],
 ) -> Result<(), Error> {
@@ -146,7 +199,7 @@ pub(super) async fn change_save(
                       SELECT $1, * FROM unnest($2, $3, $4) ON CONFLICT (zone, key)
                       DO UPDATE SET checksum = excluded.checksum, value = excluded.value";
         let params = [
-            Param::Int(ZONE),
+            Param::Int(zone),
             Param::BytesArray(&keys),
             Param::IntArray(&checksums),
             Param::BytesArray(&values),
@@ -157,7 +210,7 @@ pub(super) async fn change_save(
         let delete = "DELETE FROM save WHERE ctid = ANY (ARRAY (
                           SELECT (SELECT ctid FROM save WHERE zone = $1 AND key = wanted.key)
                           FROM unnest($2) AS wanted (key)))";
-        connection.execute(delete, &[Param::Int(ZONE), Param::BytesArray(removed)]).await?;
+        connection.execute(delete, &[Param::Int(zone), Param::BytesArray(removed)]).await?;
     }
     Ok(())
 }

@@ -131,7 +131,7 @@ impl Database {
 }
 
 impl Transaction<'_> {
-    pub(super) async fn advance(&mut self, counter: Counter, count: u64) -> Result<u64, Error> {
+    pub(crate) async fn advance(&mut self, counter: Counter, count: u64) -> Result<u64, Error> {
         let old = counter.read(self.connection).await?;
         let new = (old.checked_add(count).and_then(|new| i64::try_from(new).ok()))
             .ok_or(Error::Exhausted { counter: counter.name(), count })?;
@@ -142,7 +142,7 @@ impl Transaction<'_> {
         Ok(new.cast_unsigned())
     }
 
-    pub(super) async fn set_setting(&mut self, key: &str, value: &str) -> Result<(), Error> {
+    pub(crate) async fn set_setting(&mut self, key: &str, value: &str) -> Result<(), Error> {
         let checksum = Param::Int(setting_checksum(key, value));
         let params = [Param::Text(key), Param::Text(value), checksum];
         let update = "UPDATE settings SET value = $2, checksum = $3 WHERE key = $1";

@@ -1,6 +1,6 @@
 //! Fills an empty store from a backup.
 
-use super::{Counter, Database, Durability};
+use super::{Counter, Database, Durability, Zone};
 use crate::Error;
 use crate::backup::Contents;
 
@@ -12,14 +12,13 @@ impl Database {
     /// One transaction. A store whose first start was cut short counts as empty.
     pub(crate) async fn restore(
         &self,
-        Contents { mut rows, counters, settings, accounts }: Contents,
+        Contents { zones, counters, settings, accounts }: Contents,
         mut report: impl FnMut(crate::Progress),
     ) -> Result<(), Error> {
         let mut writer = self.writer().await?;
         let mut transaction = writer.begin(Durability::Synced).await?;
-        let (zone, has_accounts) =
-            (transaction.zone, Counter::Accounts.read(transaction.connection).await? > 0);
-        if zone.head > 0 || zone.saved_rows > 0 || has_accounts {
+        let has_accounts = Counter::Accounts.read(transaction.connection).await? > 0;
+        if has_accounts || !Zone::in_use(transaction.connection).await?.is_empty() {
             transaction.roll_back().await?;
             return Err(Error::NotEmpty);
         }
@@ -34,10 +33,22 @@ impl Database {
             transaction.insert_account(key, account).await?;
         }
         transaction.advance(Counter::Accounts, accounts.len() as u64).await?;
-        let total = rows.len() as u64;
-        while !rows.is_empty() {
-            transaction.write_save(&rows.take_first(STEP_ROWS, STEP_BYTES)).await?;
-            report(crate::Progress { done: total - rows.len() as u64, total });
+        transaction.connection.execute("DELETE FROM leases", &[]).await?;
+        let mut progress =
+            crate::Progress { done: 0, total: zones.values().map(|it| it.len() as u64).sum() };
+        // Zone 0 comes last, since the commit writes its row.
+        for (id, mut rows) in zones.into_iter().rev() {
+            Zone::create(transaction.connection, id).await?;
+            transaction.zone = Zone::read(transaction.connection, id).await?;
+            while !rows.is_empty() {
+                let step = rows.take_first(STEP_ROWS, STEP_BYTES);
+                transaction.write_save(&step).await?;
+                progress.done += step.len() as u64;
+                report(progress);
+            }
+            if id != 0 {
+                transaction.write_zone().await?;
+            }
         }
         transaction.commit().await
     }

@@ -17,6 +17,7 @@ impl Database {
         let mut writer = self.writer().await?;
         let mut transaction = writer.begin(Durability::Repeatable).await?;
         transaction.write_save(batch).await?;
+        self.count_bytes(batch.bytes());
         transaction.commit().await
     }
 }
@@ -36,11 +37,11 @@ impl Transaction<'_> {
         let Self { connection, zone, .. } = self;
         let replaced;
         if connection.is_postgres() {
-            replaced = postgres::saved_checksums(connection, &keys).await?;
-            postgres::change_save(connection, &written, &removed).await?;
+            replaced = postgres::saved_checksums(connection, zone.id, &keys).await?;
+            postgres::change_save(connection, zone.id, &written, &removed).await?;
         } else {
-            replaced = sqlite::saved_checksums(connection, &keys).await?;
-            sqlite::change_save(connection, &written, &removed).await?;
+            replaced = sqlite::saved_checksums(connection, zone.id, &keys).await?;
+            sqlite::change_save(connection, zone.id, &written, &removed).await?;
         }
         zone.saved_rows += written.len() as i64 - replaced.len() as i64;
         for row in &replaced {

@@ -2,7 +2,6 @@
 
 use super::connection::Rows;
 use super::save::SavedRow;
-use super::zone::ZONE;
 use super::{Connection, Param, Row};
 use crate::Error;
 
@@ -19,6 +18,7 @@ pub(super) enum SavedRows<'a> {
 /// does. So SQLite packs many rows into one.
 pub(super) struct Pages<'a> {
     connection: &'a mut Connection,
+    zone: i64,
     /// The checksum, the length of the key and the length of the value of each row that is left.
     outlines: std::vec::IntoIter<(i64, usize, usize)>,
     keys: Packed,
@@ -35,13 +35,14 @@ struct Packed {
 
 impl<'a> SavedRows<'a> {
     /// `connection` must be in a transaction, so that all pages are of one moment.
-    pub(super) fn of(connection: &'a mut Connection) -> Self {
+    pub(super) fn of(connection: &'a mut Connection, zone: i64) -> Self {
         if connection.is_postgres() {
             let select = "SELECT key, checksum, value FROM save WHERE zone = $1 ORDER BY key";
-            return Self::Streamed(connection.fetch(select, &[Param::Int(ZONE)]), None);
+            return Self::Streamed(connection.fetch(select, &[Param::Int(zone)]), None);
         }
         Self::Paged(Pages {
             connection,
+            zone,
             outlines: Vec::new().into_iter(),
             keys: Packed::default(),
             values: Packed::default(),
@@ -80,7 +81,7 @@ impl Pages<'_> {
             return Ok(Some(SavedRow { key, checksum, value: self.values.take(value_bytes)? }));
         }
         let select = "SELECT value FROM save WHERE zone = $1 AND key = $2";
-        let row = self.connection.one(select, &[Param::Int(ZONE), Param::Bytes(key)]).await?;
+        let row = self.connection.one(select, &[Param::Int(self.zone), Param::Bytes(key)]).await?;
         self.long_value = row.get(0)?;
         Ok(Some(SavedRow { key, checksum, value: &self.long_value }))
     }
@@ -92,7 +93,7 @@ impl Pages<'_> {
                       FROM (SELECT key, checksum, length(value) AS size,
                                    CASE WHEN length(value) <= $3 THEN value END AS packed
                             FROM save WHERE zone = $1 AND key > $2 ORDER BY key LIMIT $4)";
-        let [zone, most, rows] = [ZONE, PACKED_VALUE_BYTES as i64, PAGE_ROWS].map(Param::Int);
+        let [zone, most, rows] = [self.zone, PACKED_VALUE_BYTES as i64, PAGE_ROWS].map(Param::Int);
         let params = [zone, Param::Bytes(&self.last_key), most, rows];
         let page = self.connection.one(select, &params).await?;
 

@@ -20,6 +20,11 @@ const MIGRATIONS: &[(&str, &str, &str)] = &[
         include_str!("../../migrations/sqlite/0002_account_standing.sql"),
         include_str!("../../migrations/postgres/0002_account_standing.sql"),
     ),
+    (
+        "zones",
+        include_str!("../../migrations/sqlite/0003_zones.sql"),
+        include_str!("../../migrations/postgres/0003_zones.sql"),
+    ),
 ];
 
 const TABLES: [&str; 6] = ["accounts", "counters", "journal", "save", "settings", "zones"];

@@ -1,5 +1,7 @@
 //! Reads and checks a whole store as it is at one moment, whatever is committed or folded meanwhile.
 
+use std::collections::BTreeSet;
+
 use demesne_domains::Row;
 
 use super::journal::entry_from;
@@ -7,7 +9,7 @@ use super::registry::{self, Registered};
 use super::save::SavedRow;
 use super::saved_rows::SavedRows;
 use super::witness::Witness;
-use super::zone::{ZONE, Zone};
+use super::zone::Zone;
 use super::{Connection, Param, Source, schema};
 use crate::Error;
 use crate::batch::Batch;
@@ -31,7 +33,7 @@ impl Snapshot {
     /// Its moment is that of the first read.
     pub(crate) async fn open(source: &Source) -> Result<Self, Error> {
         let witness = match &source.location {
-            Location::Sqlite(path) => Some(Witness::of(path)),
+            Location::Sqlite(path) => Some(Witness::of(path, 0)),
             Location::Postgres(_) => None,
         };
         let mut connection = source.reader().await?;
@@ -49,8 +51,13 @@ impl Snapshot {
         if schema::version(&mut self.0).await? == 0 {
             return Err(Error::NoWorld);
         }
-        let commits = Zone::read(&mut self.0).await?.commits;
+        let commits = Zone::read(&mut self.0, 0).await?.commits;
         self.1.as_ref().map_or(Ok(()), |witness| witness.check(commits))
+    }
+
+    /// Zone 0, and the others that hold a world.
+    pub(crate) async fn zones(&mut self) -> Result<BTreeSet<i64>, Error> {
+        Ok(Zone::in_use(&mut self.0).await?.into_iter().chain([0]).collect())
     }
 
     pub(crate) async fn for_each_registered(
@@ -60,13 +67,14 @@ impl Snapshot {
         registry::for_each(&mut self.0, visit).await
     }
 
-    /// Visits the key and value of each row of the world, in order of key: those of the save, with
+    /// Visits the key and value of each row of a zone, in order of key: those of the save, with
     /// the journal applied. Only the journal is held in memory.
     pub(crate) async fn for_each_row(
         &mut self,
+        id: i64,
         mut visit: impl AsyncFnMut(&[u8], &[u8], Progress) -> Result<(), Error>,
     ) -> Result<Progress, Error> {
-        let zone = Zone::read(&mut self.0).await?;
+        let zone = Zone::read(&mut self.0, id).await?;
         let journal = self.journal(&zone).await?;
         let total = zone.saved_rows.cast_unsigned() + journal.len() as u64;
         let mut progress = Progress { done: 0, total };
@@ -77,7 +85,7 @@ impl Snapshot {
         };
 
         let mut newer = journal.into_rows().peekable();
-        let mut saved = SavedRows::of(&mut self.0);
+        let mut saved = SavedRows::of(&mut self.0, id);
         let (mut count, mut sum) = (0, 0_i64);
         while let Some(SavedRow { key, checksum, value }) = saved.next().await? {
             if checksum != row_checksum(key, value) {
@@ -112,7 +120,7 @@ impl Snapshot {
     async fn journal(&mut self, zone: &Zone) -> Result<Batch, Error> {
         let select =
             "SELECT sequence, checksum, entry FROM journal WHERE zone = $1 ORDER BY sequence";
-        let mut rows = self.0.fetch(select, &[Param::Int(ZONE)]);
+        let mut rows = self.0.fetch(select, &[Param::Int(zone.id)]);
         let (mut batch, mut expected) = (Batch::default(), zone.folded + 1);
         while let Some(row) = rows.next().await? {
             let entry = entry_from(&row)?;

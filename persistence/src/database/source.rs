@@ -1,16 +1,45 @@
 //! Makes connections to one database.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
 
-use super::{Connection, postgres, sqlite};
+use tokio::sync::{Mutex, broadcast};
+
+use super::{Connection, Param, postgres, sqlite};
 use crate::folder::{Lock, at};
 use crate::url::Location;
-use crate::{DatabaseUrl, Error, Limits};
+use crate::{DatabaseUrl, Error, Limits, Signal};
 
 #[derive(Clone)]
 pub(crate) struct Source {
     pub(super) location: Location,
     pub(super) limits: Limits,
+    pub(super) kin: Arc<Kin>,
+}
+
+/// What the writers of one server have in common.
+pub(super) struct Kin {
+    /// Above 0.
+    pub(super) server: i64,
+    pub(super) signals: broadcast::Sender<Signal>,
+    /// SQLite has one lock for all, and would sleep on it.
+    pub(super) turn: Arc<Mutex<()>>,
+}
+
+impl Kin {
+    fn new() -> Result<Arc<Self>, Error> {
+        let (server, signals) = ((new_token()? & i64::MAX).max(1), broadcast::Sender::new(1024));
+        Ok(Arc::new(Self { server, signals, turn: Arc::default() }))
+    }
+
+    /// What PostgreSQL calls its connections, so that another server can end them.
+    pub(super) fn name(&self) -> String {
+        format!("demesne {:016x}", self.server)
+    }
+}
+
+pub(super) fn new_token() -> Result<i64, Error> {
+    getrandom::u64().map(u64::cast_signed).map_err(|error| Error::System(io::Error::other(error)))
 }
 
 impl Source {
@@ -20,10 +49,10 @@ impl Source {
         limits: Limits,
     ) -> Result<(Self, Option<Lock>), Error> {
         let Location::Sqlite(path) = &url.0 else {
-            return Ok((Self { location: url.0.clone(), limits }, None));
+            return Ok((Self { location: url.0.clone(), limits, kin: Kin::new()? }, None));
         };
         let (path, lock) = sqlite::create_and_lock(path)?;
-        Ok((Self { location: Location::Sqlite(path), limits }, Some(lock)))
+        Ok((Self { location: Location::Sqlite(path), limits, kin: Kin::new()? }, Some(lock)))
     }
 
     /// Creates nothing, and locks nothing.
@@ -35,7 +64,17 @@ impl Source {
             }),
             postgres => postgres.clone(),
         };
-        Ok(Self { location, limits: Limits::default() })
+        Ok(Self { location, limits: Limits::default(), kin: Kin::new()? })
+    }
+
+    pub(crate) async fn shared_setting(&self, key: &str) -> Option<String> {
+        let Location::Postgres(_) = self.location else { return None };
+        let mut connection = self.reader().await.ok()?;
+        let row = connection
+            .optional("SELECT value FROM settings WHERE key = $1", &[Param::Text(key)])
+            .await;
+        connection.close().await;
+        row.ok()??.get(0).ok()
     }
 
     /// Removes what readers have left behind, if nothing else has the database open.

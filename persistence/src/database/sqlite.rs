@@ -7,7 +7,6 @@ use sqlx::{AssertSqlSafe, ConnectOptions};
 
 use super::save::SavedRow;
 use super::witness::Witness;
-use super::zone::ZONE;
 use super::{Connection, Param, Row};
 use crate::Error;
 use crate::folder::{Lock, private_file};
@@ -27,7 +26,7 @@ pub(super) fn create_and_lock(path: &Path) -> Result<(PathBuf, Lock), Error> {
         return Err(Error::Damaged(format!("{path} is missing or empty, but {log} is not")));
     }
     if size_of(path) == 0 {
-        Witness::of(path).check(0)?;
+        Witness::of(path, 0).check(0)?;
     }
     // SQLite gives its other files the permissions of this one.
     let path = private_file(path)?;
@@ -69,11 +68,12 @@ pub(super) async fn tidy_after_readers(path: &Path) {
 /// The checksum of each of these rows that the save has.
 pub(super) async fn saved_checksums(
     connection: &mut Connection,
+    zone: i64,
     keys: &[&[u8]],
 ) -> Result<Vec<Row>, Error> {
     let mut found = Vec::new();
     for keys in keys.chunks(ROWS_PER_STATEMENT) {
-        let (filter, params) = among(keys);
+        let (filter, params) = among(zone, keys);
         let select = AssertSqlSafe(format!("SELECT checksum FROM save WHERE {filter}"));
         found.extend(connection.all(select, &params).await?);
     }
@@ -82,11 +82,12 @@ pub(super) async fn saved_checksums(
 
 pub(super) async fn change_save(
     connection: &mut Connection,
+    zone: i64,
     written: &[SavedRow<'_>],
     removed: &[&[u8]],
 ) -> Result<(), Error> {
     for rows in written.chunks(ROWS_PER_STATEMENT) {
-        let values = vec![format!("({ZONE}, ?, ?, ?)"); rows.len()].join(", ");
+        let values = vec![format!("({zone}, ?, ?, ?)"); rows.len()].join(", ");
         let upsert = format!(
             "INSERT INTO save (zone, key, checksum, value) VALUES {values} ON CONFLICT (zone, key)
              DO UPDATE SET checksum = excluded.checksum, value = excluded.value"
@@ -98,7 +99,7 @@ pub(super) async fn change_save(
         connection.execute(AssertSqlSafe(upsert), &params).await?;
     }
     for keys in removed.chunks(ROWS_PER_STATEMENT) {
-        let (filter, params) = among(keys);
+        let (filter, params) = among(zone, keys);
         let delete = AssertSqlSafe(format!("DELETE FROM save WHERE {filter}"));
         connection.execute(delete, &params).await?;
     }
@@ -128,8 +129,8 @@ async fn connect(options: SqliteConnectOptions) -> Result<Connection, Error> {
     options.disable_statement_logging().connect().await.map(Connection::Sqlite).map_err(error)
 }
 
-fn among<'a>(keys: &[&'a [u8]]) -> (String, Vec<Param<'a>>) {
-    let filter = format!("zone = {ZONE} AND key IN ({})", vec!["?"; keys.len()].join(", "));
+fn among<'a>(zone: i64, keys: &[&'a [u8]]) -> (String, Vec<Param<'a>>) {
+    let filter = format!("zone = {zone} AND key IN ({})", vec!["?"; keys.len()].join(", "));
     (filter, keys.iter().map(|key| Param::Bytes(key)).collect())
 }
 

@@ -24,8 +24,11 @@ pub(super) struct Witness {
 
 impl Witness {
     /// If a server may be writing, make it before the database is read.
-    pub(super) fn of(database: &Path) -> Self {
-        let path = beside(database, "-commits");
+    pub(super) fn of(database: &Path, zone: i64) -> Self {
+        let path = beside(
+            database,
+            &if zone == 0 { "-commits".to_owned() } else { format!("-commits-{zone}") },
+        );
         let text = fs::read_to_string(&path).unwrap_or_default();
         let noted = text.split(' ').next().and_then(|noted| noted.parse().ok());
         let noted = noted.filter(|&noted| line(noted) == text);
@@ -52,9 +55,14 @@ impl Witness {
     }
 
     /// Once the log is folded in, the database is one file that an operator may move or replace.
-    pub(super) fn retire(self) {
-        if self.file.is_some() && !self.log.exists() {
-            fs::remove_file(self.path).ok();
+    pub(super) fn retire(self, with_all_zones: bool) {
+        if self.log.exists() || self.file.is_none() && !with_all_zones {
+            return;
+        }
+        let name = self.path.file_name().unwrap_or_default().as_encoded_bytes();
+        let files = self.path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
+        for file in files.filter(|it| it.file_name().as_encoded_bytes().starts_with(name)) {
+            fs::remove_file(file.path()).ok();
         }
     }
 

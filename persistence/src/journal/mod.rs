@@ -18,7 +18,7 @@ use backlog::{Backlog, Submission};
 pub(crate) use fold::Fold;
 use writer::{Status, Writer};
 
-use crate::database::Database;
+use crate::database::{Database, Traffic};
 use crate::{Error, Limits};
 
 /// Writes change sets to the store, in order and each whole. Clones share one journal.
@@ -33,6 +33,7 @@ struct Shared {
     inlet: Mutex<Inlet>,
     backlog: Arc<Backlog>,
     status: Arc<Status>,
+    traffic: Arc<Traffic>,
     /// Changes after each commit, and closes when the writer has stopped.
     commits: watch::Receiver<()>,
     limits: Limits,
@@ -61,6 +62,10 @@ pub struct Health {
     pub trouble: Option<Arc<str>>,
     /// Whether the journal is being folded into the save, or is long enough for that to begin.
     pub is_folding: bool,
+    /// Transactions since the store was opened.
+    pub commits: u64,
+    /// What they have added to the journal, the save and the letters between zones.
+    pub written_bytes: u64,
 }
 
 impl Journal {
@@ -117,6 +122,8 @@ impl Journal {
             lag: self.0.backlog.lag(),
             trouble: self.trouble(),
             is_folding: self.0.status.is_folding.load(Ordering::Relaxed),
+            commits: self.0.traffic.commits.load(Ordering::Relaxed),
+            written_bytes: self.0.traffic.bytes.load(Ordering::Relaxed),
         }
     }
 
@@ -147,7 +154,8 @@ impl Journal {
         let backlog = Arc::new(Backlog::new());
         let (sender, submissions) = mpsc::channel();
         let (announcer, commits) = watch::channel(());
-        let fold = Fold::new(database.clone(), limits).await?;
+        let (fold, traffic) =
+            (Fold::new(database.clone(), limits).await?, database.traffic.clone());
         let writer = Writer::new(database, backlog.clone(), fold, announcer, limits);
         let status = writer.status();
 
@@ -168,6 +176,7 @@ impl Journal {
             inlet: Mutex::new(Inlet { last: Ticket(0), sender: Some(sender) }),
             backlog,
             status,
+            traffic,
             commits,
             limits,
             overloaded: overloaded.into(),
