@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 use crate::cli::{Command, Query};
 use crate::load::Loaded;
 use crate::operations::{self, Report};
+use crate::scope::Scope;
 use crate::{accounts, backup};
 
 /// A call may wait for a tick, so a long list is looked up this many at a time.
@@ -37,7 +38,8 @@ pub(crate) enum Answer {
     Accounts(Vec<Account>),
 }
 
-pub(crate) async fn run(admin: &Admin, command: Command) -> anyhow::Result<Answer> {
+pub(crate) async fn run(scope: &Scope, command: Command) -> anyhow::Result<Answer> {
+    let admin = scope.first();
     Ok(match command {
         Command::Status => Answer::Status(admin.status().await?),
         Command::Create { type_name, parent, pos, orientation, props } => {
@@ -67,17 +69,24 @@ pub(crate) async fn run(admin: &Admin, command: Command) -> anyhow::Result<Answe
             let mut filter = Filter::default();
             (filter.type_name, filter.parent, filter.near) = (type_name, parent, near.zip(within));
             (filter.text, filter.after) = (text, page.after);
-            Answer::Entities(match page.limit {
-                Some(limit) => admin.find_first(filter, limit).await?,
-                None => admin.find(filter).await?,
-            })
+            let mut found = Vec::new();
+            for (_, admin) in &scope.zones {
+                found.extend(match page.limit {
+                    Some(limit) => admin.find_first(filter.clone(), limit).await?,
+                    None => admin.find(filter.clone()).await?,
+                });
+            }
+            found.sort_by_key(|entity| entity.id);
+            found.dedup_by_key(|entity| entity.id);
+            found.truncate(page.limit.map_or(usize::MAX, |limit| limit as usize));
+            Answer::Entities(found)
         }
         Command::Sees { id, page } => Answer::Ids(page.of(admin.sees(id).await?)),
         Command::SeenBy { id, page } => Answer::Ids(page.of(admin.seen_by(id).await?)),
         Command::Why { observer, target } => Answer::Why(admin.why(observer, target).await?),
         Command::Query(query) => ask(admin, query).await?,
         Command::Account(command) => accounts::run(admin, command).await?,
-        Command::Operation(operation) => Answer::Report(operations::run(admin, operation).await?),
+        Command::Operation(operation) => Answer::Report(operations::run(scope, operation).await?),
         Command::Watch(_) | Command::Completions { .. } => {
             unreachable!("they print for themselves")
         }

@@ -10,6 +10,7 @@ mod numbers;
 mod operations;
 mod password;
 mod props;
+mod scope;
 mod tables;
 mod text;
 
@@ -24,6 +25,7 @@ use demesne_client_lib::{Admin, Code, Connection, Error};
 
 use crate::cli::{Cli, Command, Credential, Target};
 use crate::commands::Answer;
+use crate::scope::Scope;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -48,13 +50,19 @@ async fn run(cli: Cli, target: &Target) -> anyhow::Result<ExitCode> {
             return show(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
         }
         Command::Watch(watch) => {
-            operations::watch::run(&connect(target).await?, watch, cli.json).await?;
+            let scope = Scope::of(connect(target).await?, cli.zone, watch.entity, false).await?;
+            operations::watch::run(scope.first(), watch, cli.json).await?;
             return Ok(ExitCode::SUCCESS);
         }
         command => command,
     };
-    let admin = connect(target).await?;
-    let answer = commands::run(&admin, command).await?;
+    let scope =
+        Scope::of(connect(target).await?, cli.zone, command.subject(), command.is_world_wide())
+            .await?;
+    scope.missing.iter().for_each(|zone| {
+        _ = writeln!(io::stderr(), "warning: the zone {zone:?} is not running, and is left out")
+    });
+    let answer = commands::run(&scope, command).await?;
     let mut code = ExitCode::SUCCESS;
     if let Answer::Report(report) = &answer {
         report.remarks.iter().for_each(|remark| _ = writeln!(io::stderr(), "{remark}"));
@@ -63,7 +71,7 @@ async fn run(cli: Cli, target: &Target) -> anyhow::Result<ExitCode> {
     let output = if cli.json {
         json::render(&answer).to_string()
     } else {
-        tables::render(&commands::describe_ids(&admin, answer).await?)
+        tables::render(&commands::describe_ids(scope.first(), answer).await?)
     };
     if !output.is_empty() {
         show(&output)?;

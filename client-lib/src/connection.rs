@@ -34,6 +34,7 @@ const STREAM_WINDOW_BYTES: u32 = 256 << 10;
 pub struct Connection {
     pub(crate) channel: Channel,
     endpoint: Endpoint,
+    trust: Option<Trust>,
 }
 
 impl Connection {
@@ -53,7 +54,7 @@ impl Connection {
         let bad = |cause| Error::BadAddress { address: address.into(), cause };
         let mut endpoint = parse_address(address)?;
         if endpoint.uri().scheme_str() == Some("https") {
-            endpoint = tls::secure(endpoint, trust).map_err(bad)?;
+            endpoint = tls::secure(endpoint, trust.clone()).map_err(bad)?;
         } else if trust.is_some() {
             return Err(bad("certificates were given to trust, and it is not https".into()));
         }
@@ -62,18 +63,32 @@ impl Connection {
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(PING_TIMEOUT)
             .initial_stream_window_size(STREAM_WINDOW_BYTES);
-        Self::connect(endpoint).await
+        Self::connect(endpoint, trust).await
     }
 
     /// Opens another connection to the same server, in the same way.
     pub async fn another(&self) -> Result<Self, Error> {
-        Self::connect(self.endpoint.clone()).await
+        Self::connect(self.endpoint.clone(), self.trust.clone()).await
     }
 
-    async fn connect(endpoint: Endpoint) -> Result<Self, Error> {
+    /// Opens one to another server of the same world, on the same trust.
+    pub(crate) async fn beside(&self, url: &str) -> Result<Self, Error> {
+        let is_secure = |endpoint: &Endpoint| endpoint.uri().scheme_str() == Some("https");
+        if is_secure(&self.endpoint) && !is_secure(&parse_address(url)?) {
+            let cause = "a server with TLS has sent the client on to one without".into();
+            return Err(Error::BadAddress { address: url.into(), cause });
+        }
+        Self::open_with(url, self.trust.clone()).await
+    }
+
+    pub(crate) fn is_to(&self, url: &str) -> bool {
+        parse_address(url).is_ok_and(|it| it.uri() == self.endpoint.uri())
+    }
+
+    async fn connect(endpoint: Endpoint, trust: Option<Trust>) -> Result<Self, Error> {
         let url = endpoint.uri().to_string().trim_end_matches('/').to_owned();
         let cause = match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
-            Ok(Ok(channel)) => return Ok(Self { channel, endpoint }),
+            Ok(Ok(channel)) => return Ok(Self { channel, endpoint, trust }),
             Ok(Err(error)) if tls::is_cause_of(&error) => {
                 return Err(Error::Tls { url, cause: root_cause(&error) });
             }
@@ -93,8 +108,22 @@ impl Connection {
         self.login(name, "").await
     }
 
-    /// A channel on which every call carries `token`.
-    pub(crate) fn authorised(&self, token: &str) -> Result<AuthorisedChannel, Error> {
+    pub(crate) fn authorised(&self, bearer: Bearer) -> AuthorisedChannel {
+        InterceptedService::new(self.channel.clone(), bearer)
+    }
+}
+
+pub(crate) type AuthorisedChannel = InterceptedService<Channel, Bearer>;
+
+/// What every call carries: a token, and for an admin perhaps a zone.
+#[derive(Clone, Debug)]
+pub(crate) struct Bearer {
+    header: AsciiMetadataValue,
+    pub(crate) zone: Option<AsciiMetadataValue>,
+}
+
+impl Bearer {
+    pub(crate) fn new(token: &str) -> Result<Self, Error> {
         if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(Error::BadToken);
         }
@@ -102,18 +131,16 @@ impl Connection {
             format!("Bearer {token}").parse().map_err(|_| Error::BadToken)?;
         // Keeps the token out of `Debug` output and of HTTP/2's compression tables.
         header.set_sensitive(true);
-        Ok(InterceptedService::new(self.channel.clone(), Bearer(header)))
+        Ok(Self { header, zone: None })
     }
 }
 
-pub(crate) type AuthorisedChannel = InterceptedService<Channel, Bearer>;
-
-#[derive(Clone)]
-pub(crate) struct Bearer(AsciiMetadataValue);
-
 impl Interceptor for Bearer {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        request.metadata_mut().insert("authorization", self.0.clone());
+        request.metadata_mut().insert("authorization", self.header.clone());
+        if let Some(zone) = &self.zone {
+            request.metadata_mut().insert(demesne_protocol::ZONE_KEY, zone.clone());
+        }
         Ok(request)
     }
 }

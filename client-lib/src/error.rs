@@ -2,7 +2,7 @@
 
 use std::{error::Error as _, path::PathBuf, time::Duration};
 
-use demesne_protocol::v1;
+use demesne_protocol::{ELSEWHERE_KEY, HERE, v1};
 use tonic::{Code, Status};
 
 use crate::FrameError;
@@ -65,6 +65,13 @@ pub enum Error {
     Disconnected {
         /// What the network said.
         cause: String,
+    },
+    /// The character has gone to another zone. A [`Player`](crate::Player) and a
+    /// [`Client`](crate::Client) follow it by themselves.
+    #[error("the character has gone to another zone; play again to follow it")]
+    Elsewhere {
+        /// The server to ask next, unless it is the same.
+        url: Option<String>,
     },
     /// The server ended the play stream without an error.
     #[error("the server ended the play stream; connect again to go on")]
@@ -148,10 +155,29 @@ impl Error {
             _ => None,
         }
     }
+
+    /// Whether trying again could help. It must not take a character back from another login.
+    pub(crate) fn may_pass(&self) -> bool {
+        use Code::{Cancelled, Internal, ResourceExhausted, Unavailable, Unknown};
+        matches!(
+            self,
+            Self::Unreachable { .. }
+                | Self::Disconnected { .. }
+                | Self::Timeout { .. }
+                | Self::Elsewhere { .. }
+                | Self::Refused {
+                    code: Unavailable | ResourceExhausted | Cancelled | Unknown | Internal,
+                    ..
+                }
+        )
+    }
 }
 
 impl From<Status> for Error {
     fn from(status: Status) -> Self {
+        if let Some(url) = status.metadata().get(ELSEWHERE_KEY).and_then(|it| it.to_str().ok()) {
+            return Self::Elsewhere { url: (url != HERE).then(|| url.to_owned()) };
+        }
         // tonic reports a broken transport as a status too, but only then does it have a source.
         match status.source() {
             Some(source) => Self::Disconnected { cause: root_cause(source) },

@@ -16,13 +16,14 @@ mod id;
 mod mock;
 mod player;
 mod replica;
+mod route;
 mod session;
 mod stroll;
 mod tls;
 mod uses;
 mod wire;
 
-pub use demesne_physics::{Aabb, Impact, Posed, Shape, Surface};
+pub use demesne_physics::{Aabb, Blocks, Impact, Posed, Shape, Surface};
 /// The wire protocol, for the messages that [`Replica::apply`] takes and the kinds of [`Value`].
 pub use demesne_protocol as protocol;
 pub use demesne_protocol::v1::Value;

@@ -87,7 +87,7 @@ impl Stroll {
 
     async fn play(&self, session: &mut Session, walk: &mut Walk) -> Result<(), Error> {
         let (intents, mut frames) = session.open_stream(Some(self.preferences), None).await?;
-        walk.receive(frames.message().await?)?;
+        walk.receive(frames.next().await?)?;
         let tick_rate =
             walk.replica.welcome().ok_or(Error::BadAnswer("has no welcome"))?.tick_rate.max(1);
         let period = (Duration::from_secs(self.batch.max(1).into()) / tick_rate)
@@ -98,7 +98,7 @@ impl Stroll {
         timer.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             tokio::select! {
-                frame = frames.message() => walk.receive(frame?)?,
+                frame = frames.next() => walk.receive(frame?)?,
                 _ = timer.tick() => {
                     let steers = walk.next_inputs(self, tick_rate);
                     let kind = (!steers.is_empty()).then_some(intent::Kind::Steers(v1::SteerBatch { steers }));
@@ -112,8 +112,7 @@ impl Stroll {
 }
 
 impl Walk {
-    fn receive(&mut self, frame: Option<v1::Frame>) -> Result<(), Error> {
-        let frame = frame.ok_or(Error::Closed)?;
+    fn receive(&mut self, frame: v1::Frame) -> Result<(), Error> {
         self.report.frames += 1;
         self.report.bytes += frame.wire_bytes() as u64 + FRAMING_BYTES;
         let waiting = frame.mover.as_ref().map(|mover| mover.inputs_waiting);

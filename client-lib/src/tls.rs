@@ -16,7 +16,7 @@ use crate::{Error, error::root_cause};
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// Believes a server whose certificate one of these has signed, or is one of these.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Trust {
     certificates: Vec<CertificateDer<'static>>,
     signed: Arc<WebPkiServerVerifier>,

@@ -154,6 +154,21 @@ interface Applied {
   unchanged: string;
 }
 
+interface ZoneStatus {
+  zone: string;
+  server?: string;
+  running: boolean;
+  entities: string;
+  clients: number;
+  tickMs: number;
+  commitsPerS: number;
+}
+
+interface ServerStatus {
+  address: string;
+  draining: boolean;
+}
+
 type Nothing = Record<string, never>;
 type Sanctioning = { name: string; reason: string; durationS?: string };
 
@@ -197,6 +212,8 @@ interface Methods {
   History: [{ afterMs: string }, { phases: string[]; samples: Sample[] }];
   Audit: [{ before?: string; limit: number }, { entries: AuditEntry[]; nextBefore?: string }];
   Announce: [{ text: string }, { players: string }];
+  ListZones: [Nothing, { zones: ZoneStatus[]; servers: ServerStatus[] }];
+  Drain: [{ server: string; undo: boolean }, { server: string }];
   Reload: [{ dryRun: boolean }, Reloaded];
   Apply: [{ fileName: string; file: Uint8Array; dryRun: boolean }, Applied];
 }

@@ -3,21 +3,28 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
+use demesne_persistence::Store;
 use demesne_protocol::v1;
 use serde_json::{Value as Json, json};
 use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Status};
 
 use crate::limits;
+use crate::realm::{Hosted, unreachable_store};
 
+/// How long an answer waits for the shared log.
+const SHARING: Duration = Duration::from_secs(2);
 /// How much of the file one page looks through.
 const PAGE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Audit {
     path: PathBuf,
+    /// In a world with zones, where the lines of all servers go too.
+    shared: Option<Store>,
     /// It holds one line for each call that is open, and those are bounded.
     lines: mpsc::UnboundedSender<(String, oneshot::Sender<()>)>,
 }
@@ -39,14 +46,25 @@ pub(crate) struct Entry {
 
 impl Audit {
     /// It must be called inside a tokio runtime.
-    pub(crate) fn start(path: PathBuf) -> Self {
+    pub(crate) fn start(path: PathBuf, shared: Option<Store>) -> Self {
         let (lines, mut waiting) = mpsc::unbounded_channel::<(String, oneshot::Sender<()>)>();
-        let file = path.clone();
+        let (file, store) = (path.clone(), shared.clone());
         tokio::spawn(async move {
             let mut batch = Vec::new();
             while waiting.recv_many(&mut batch, usize::MAX).await > 0 {
                 let (text, callers): (String, Vec<_>) = batch.drain(..).unzip();
                 let file = file.clone();
+                if let Some(store) = &store {
+                    let shared = tokio::time::timeout(
+                        SHARING,
+                        store.audit(text.lines().map(str::to_owned).collect()),
+                    );
+                    if !matches!(shared.await, Ok(Ok(()))) {
+                        tracing::error!(
+                            "cannot reach the shared audit log; these lines are only in this server's file"
+                        );
+                    }
+                }
                 // A full disk must not keep an admin from putting things right.
                 let write = move || {
                     let lost = |error| tracing::error!(%error, lines = ?text, "cannot write the audit log");
@@ -56,10 +74,15 @@ impl Audit {
                 drop(callers);
             }
         });
-        Self { path, lines }
+        Self { path, shared, lines }
     }
 
-    pub(crate) fn begin<T>(&self, request: &Request<T>, action: &str, details: Json) -> Entry {
+    pub(crate) fn begin<T>(&self, request: &Request<T>, action: &str, mut details: Json) -> Entry {
+        if let Some(hosted) =
+            request.extensions().get::<Arc<Hosted>>().filter(|it| !it.name.is_empty())
+        {
+            details["zone"] = (*hosted.name).into();
+        }
         let operator = request.extensions().get::<Operator>();
         let (who, from) = operator.map_or(("unknown", ""), |it| (&it.name, &it.from));
         self.begin_as(who, from, action, details)
@@ -72,6 +95,21 @@ impl Audit {
     }
 
     pub(crate) async fn read(&self, wanted: v1::AuditRequest) -> Result<v1::AuditResponse, Status> {
+        if let Some(store) = &self.shared {
+            let before = wanted.before.unwrap_or(u64::MAX);
+            let lines = store
+                .audited(before, limits::AUDIT_PAGE as u32)
+                .await
+                .map_err(unreachable_store)?;
+            let (mut page, limit) = (v1::AuditResponse::default(), limit_of(&wanted));
+            for (number, line) in &lines {
+                if page.entries.len() < limit {
+                    page.entries.extend(parse(line.as_bytes()).filter(|it| passes(it, &wanted)));
+                    page.next_before = Some(*number).filter(|&it| it > 1);
+                }
+            }
+            return Ok(page);
+        }
         let path = self.path.clone();
         let read = tokio::task::spawn_blocking(move || read_page(&path, &wanted)).await;
         read.map_err(io::Error::other).flatten().map_err(|error| {
@@ -152,11 +190,7 @@ fn read_page(path: &Path, wanted: &v1::AuditRequest) -> io::Result<v1::AuditResp
     file.seek(SeekFrom::Start(start))?;
     file.take(end - start).read_to_end(&mut bytes)?;
 
-    let most = limits::AUDIT_PAGE;
-    let limit = Some(wanted.limit as usize).filter(|it| (1..most).contains(it)).unwrap_or(most);
-    let is = |found: &str, wanted: &str| {
-        wanted.is_empty() || found.to_lowercase() == wanted.trim().to_lowercase()
-    };
+    let limit = limit_of(wanted);
     let (mut entries, mut cursor) = (Vec::new(), end);
     for line in bytes.split_inclusive(|&byte| byte == b'\n').rev() {
         let is_partial = start > 0 && cursor < end && cursor - line.len() as u64 == start;
@@ -164,11 +198,21 @@ fn read_page(path: &Path, wanted: &v1::AuditRequest) -> io::Result<v1::AuditResp
             break;
         }
         cursor -= line.len() as u64;
-        let entry = parse(line);
-        entries
-            .extend(entry.filter(|it| is(&it.who, &wanted.who) && is(&it.action, &wanted.action)));
+        entries.extend(parse(line).filter(|it| passes(it, wanted)));
     }
     Ok(v1::AuditResponse { entries, next_before: (cursor > 0 && cursor < end).then_some(cursor) })
+}
+
+fn limit_of(wanted: &v1::AuditRequest) -> usize {
+    let most = limits::AUDIT_PAGE;
+    Some(wanted.limit as usize).filter(|it| (1..most).contains(it)).unwrap_or(most)
+}
+
+fn passes(entry: &v1::AuditEntry, wanted: &v1::AuditRequest) -> bool {
+    let is = |found: &str, wanted: &str| {
+        wanted.is_empty() || found.to_lowercase() == wanted.trim().to_lowercase()
+    };
+    is(&entry.who, &wanted.who) && is(&entry.action, &wanted.action)
 }
 
 fn parse(line: &[u8]) -> Option<v1::AuditEntry> {
@@ -193,7 +237,7 @@ mod tests {
         let folder = tempfile::TempDir::new().unwrap();
         let path = folder.path().join("audit.jsonl");
         std::fs::write(&path, "{\"time\": \"torn").unwrap();
-        let audit = Audit::start(path);
+        let audit = Audit::start(path, None);
         let details = |number| json!({ "number": number, "long": "é".repeat(9000) });
         // Over a page's bytes in all.
         (0..400).for_each(|number| drop(audit.begin_as("Ada", "local", "set", details(number))));

@@ -48,6 +48,16 @@ pub enum Error {
          --database, fill it with --restore, or name a new --data for a new world"
     )]
     WorldMissing(String),
+    /// The store is that of a world with zones, and the world that is named declares none.
+    #[error(
+        "this store holds the zones {0}, and the world declares none; name the world that does with --world"
+    )]
+    ZonesMissing(String),
+    /// The address that other servers and clients are to be given is no URL, or there is none.
+    #[error(
+        "{0}; give --advertise the URL at which clients and the other servers reach this one, such as https://a.example.com:6767"
+    )]
+    Advertise(String),
     /// The address is taken, or is not this machine's.
     #[error("cannot listen on {address}: {source}; choose another address with --listen")]
     Listen {

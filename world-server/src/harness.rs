@@ -74,6 +74,12 @@ impl Harness {
         self.catch_up()
     }
 
+    /// As [`demesne_domains::Harness::load_blocks`].
+    pub fn load_blocks(&mut self) {
+        self.world.load_blocks();
+        self.catch_up();
+    }
+
     /// Sends what a paused server would while nothing happens: more of what its clients are owed.
     pub fn idle(&mut self) {
         self.replicate(&TickOutput::default());

@@ -12,6 +12,7 @@ mod listener;
 mod metrics;
 mod opening;
 mod progress;
+mod realm;
 mod reloader;
 mod replication;
 mod restoring;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use demesne_domains::{Input, NewEntity, Op, World};
+use demesne_domains::{Entity, Input, NewEntity, Op, World, Zones};
 use demesne_persistence::{Journal, Store};
 
 use crate::Error;
@@ -15,10 +15,12 @@ use crate::zone::ID_BLOCK;
 pub(crate) async fn open_world(
     store: &Store,
     loaded: LoadedWorld,
+    zones: Option<Zones>,
     expected_in: Option<String>,
 ) -> Result<(World, Journal), Error> {
     let mut bar = Bar::new("Loading the world");
     let save = store.load_with_progress(bar.reporter()).await?;
+    let (has_zones, zones) = (zones.is_some(), zones.map(|it| Input::Zones(Box::new(it))));
     let (world, changes) = if save.is_empty() {
         if let Some(database) = expected_in {
             return Err(Error::WorldMissing(database));
@@ -27,7 +29,11 @@ pub(crate) async fn open_world(
         let mut world = World::new(loaded.rules, ids)?;
         let root = world.root().id();
         let seeds = loaded.entities.into_iter().map(|seed| Input::Admin(Op::create(root, seed)));
-        world.apply(seeds).outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        world
+            .apply(zones.into_iter().chain(seeds))
+            .outcomes
+            .into_iter()
+            .try_for_each(|outcome| outcome.map(drop))?;
         let links = loaded.links.ops(&world).into_iter().map(Input::Admin);
         world.apply(links).outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         // One change set, so that a crash leaves the whole world or an empty store.
@@ -38,7 +44,11 @@ pub(crate) async fn open_world(
         let mut world =
             World::open_with_progress(loaded.rules, save, |done, total| bar.set(done, total))?;
         drop(bar);
-        let output = world.apply([Input::Ids(store.reserve_ids(ID_BLOCK).await?), Input::LeaveAll]);
+        if let Some(zones) = world.zones().filter(|_| !has_zones) {
+            return Err(Error::ZonesMissing(zones.names.join(", ")));
+        }
+        let ids = Input::Ids(store.reserve_ids(ID_BLOCK).await?);
+        let output = world.apply([ids].into_iter().chain(zones).chain([Input::LeaveAll]));
         output.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
         warn_of_inert(&world);
         (world, output.changes)
@@ -53,8 +63,11 @@ fn count(entities: &[NewEntity]) -> u64 {
 }
 
 fn warn_of_inert(world: &World) {
+    // What players carry between zones is often of types that only one of them has.
+    let has_zones = world.zones().is_some();
+    let is_luggage = |it: &Entity<'_>| has_zones && it.ancestors().any(Entity::is_player);
     let mut counts = BTreeMap::<&str, u64>::new();
-    for entity in world.scan(0, usize::MAX).0.filter(|entity| entity.is_inert()) {
+    for entity in world.scan(0, usize::MAX).0.filter(|it| it.is_inert() && !is_luggage(it)) {
         *counts.entry(entity.entity_type().name()).or_default() += 1;
     }
     for (type_name, count) in counts {

@@ -1,25 +1,22 @@
-//! Puts the parts together: the store, the tick thread and the gRPC services.
+//! Puts the parts together: the store, the zones and the gRPC services.
 
-use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use demesne_domains::RulesBuilder;
-use demesne_persistence::{Backup, Journal, Store};
+use demesne_persistence::{Backup, Card, Store};
 use tokio::sync::oneshot;
 use tokio::task::{JoinHandle, JoinSet};
 use tonic_health::server::HealthReporter;
 
 use crate::audit::Audit;
-use crate::data_folder::DataFolder;
+use crate::data_folder::{DataFolder, new_token};
 use crate::folder::{self, LoadedWorld, Source};
 use crate::listener::Listener;
-use crate::opening::open_world;
-use crate::reloader::{Beginning, Reloader};
-use crate::zone::{self, Engine, Identity, Recording, ZoneHandle};
+use crate::realm::{Realm, Running, Setup, Steward};
+use crate::zone::Recording;
 use crate::{DatabaseUrl, Error, Exposure, limits, restoring, services};
 
 /// The store's setting that remembers which world its data was last served with.
@@ -43,6 +40,8 @@ pub struct Options {
     pub restore: Option<PathBuf>,
     /// The address to listen on. Port 0 picks a free port.
     pub listen: SocketAddr,
+    /// In a world with zones, the URL at which clients and the other servers reach this one.
+    pub advertise: Option<String>,
     /// Whether time stands still at first.
     pub paused: bool,
     /// Whether to reload the world whenever its folder changes.
@@ -66,6 +65,7 @@ impl Default for Options {
             database: None,
             restore: None,
             listen,
+            advertise: None,
             paused: false,
             watch: false,
             record: None,
@@ -82,14 +82,19 @@ pub struct Server {
     world_name: String,
     data: DataFolder,
     store: Store,
-    journal: Journal,
-    zone: ZoneHandle,
-    ticking: JoinHandle<bool>,
+    zones: Zones,
     health: HealthReporter,
     stop_listening: oneshot::Sender<()>,
     listening: JoinHandle<()>,
     /// They end when this is dropped.
     chores: JoinSet<()>,
+}
+
+enum Zones {
+    /// The one zone of a world that declares none.
+    Whole(Running),
+    /// The steward, which stops when the sender is dropped.
+    Shared(oneshot::Sender<()>, JoinHandle<Result<(), Error>>),
 }
 
 impl Server {
@@ -102,63 +107,54 @@ impl Server {
             Some(path) => Some(restoring::read(path).await?),
             None => None,
         };
-        let (source, mut loaded, store) =
+        let (source, loaded, mut store) =
             open_sources(&options, &database, backup.as_ref(), kits.clone()).await?;
         data.withdraw()?;
         let admin_token = data.admin_token()?;
         let (connections, address) = listener.bind()?;
+        let (world_name, has_zones) = (loaded.name.clone(), !loaded.zones.is_empty());
+        let advertised = advertised(&options, &address, has_zones && database.is_postgres())?;
 
         if let Some(backup) = backup {
             // A start that fails after this cannot be repeated.
-            if let Some(path) = &options.record {
+            if let Some(path) = options.record.as_ref().filter(|_| !has_zones) {
                 let failure = |source| Error::File { path: path.clone(), source };
                 Recording::reserve(path).map_err(failure)?;
             }
             restoring::write(backup, &store).await?;
+            if has_zones {
+                store.close().await;
+                store = Store::open_shared(&options.data, &database).await?;
+            }
         }
-        let (world_name, beginning) = (loaded.name.clone(), Beginning::of(&mut loaded));
-        let (mut world, journal) =
-            open_world(&store, loaded, data.earlier_database(&database)).await?;
-        remember_world(&store, &source).await?;
-        data.note_database(&database)?;
-        tracing::info!(world = ?world_name, tick = world.tick(), entities = world.entity_count(), %database, "opened");
-        let identity = Identity {
-            world_name: world_name.clone(),
-            epoch: store.next_epoch().await?,
-            budget_bytes_per_s: options.client_budget.max(limits::LEAST_BUDGET_BYTES_PER_S),
-        };
-        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        let threads = options.threads.unwrap_or(cores.min(limits::DEFAULT_THREADS));
-        world.set_threads(threads).map_err(|error| Error::System(io::Error::other(error)))?;
-        let recording = options.record.map(|path| {
-            Recording::start(&path, &mut world, &source.locator())
-                .map_err(|source| Error::File { path, source })
-        });
-        let engine = Engine::new(world, identity, journal.clone(), recording.transpose()?);
-        let metrics = engine.metrics.clone();
-        let (zone, thread) =
-            zone::spawn(engine, options.paused, store.clone()).map_err(Error::System)?;
-        let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
+        let card = Card::new(
+            advertised,
+            listener.certificate.clone(),
+            new_token().map_err(Error::System)?,
+        );
+        let roster = if has_zones { Some(store.roster().await?) } else { None };
+        let realm = Realm::new(
+            world_name.clone(),
+            loaded.zones.clone(),
+            store.clone(),
+            card,
+            roster.clone(),
+        );
+        let audit = Audit::start(options.data.join(AUDIT_FILE), has_zones.then(|| store.clone()));
+        let expected_in = data.earlier_database(&database);
+        let setup =
+            Setup { options, source: source.clone(), kits, audit: audit.clone(), expected_in };
+        tracing::info!(%database, "opening");
+        let zones = Zones::start(&realm, setup, loaded).await?;
+        let noted =
+            async { remember_world(&store, &source).await.and(data.note_database(&database)) };
+        if let Err(error) = noted.await {
+            return zones.stop().await.and(Err(error));
+        }
 
-        let audit = Audit::start(options.data.join(AUDIT_FILE));
-        let watched = source.path().filter(|_| options.watch).map(PathBuf::from);
-        let reloader =
-            Arc::new(Reloader::new(source, kits, beginning, zone.clone(), metrics.clone()));
         let mut chores = JoinSet::new();
-        chores.spawn(metrics.clone().keep_history(journal.clone()));
-        if let Some(folder) = watched {
-            chores.spawn(reloader.clone().watch(folder, audit.clone()).await);
-        }
-        let parts = services::Parts {
-            zone: zone.clone(),
-            store: store.clone(),
-            journal: journal.clone(),
-            metrics,
-            audit,
-            reloader,
-        };
         let (routes, health, backstage) =
-            services::routes(parts, &admin_token, listener.admission()).await;
+            services::routes(&realm, audit, &admin_token, listener.admission(), &mut chores).await;
         let (stop_listening, stopped) = oneshot::channel();
         let certificate = listener.certificate.clone();
         let listening = tokio::spawn(
@@ -170,9 +166,7 @@ impl Server {
             world_name,
             data,
             store,
-            journal,
-            zone,
-            ticking,
+            zones,
             health,
             stop_listening,
             listening,
@@ -200,34 +194,88 @@ impl Server {
     }
 
     /// Serves until `signal` is ready, then [stops](Self::stop). It stops early, with an error, if
-    /// the world does, or if the store can never be written again.
+    /// the world does, or if the store can never be written again. In a world with zones, only that
+    /// zone stops, and is opened again.
     pub async fn serve_until(mut self, signal: impl Future<Output = ()>) -> Result<(), Error> {
-        let ended_early = tokio::select! {
-            () = signal => None,
-            () = self.journal.stopped() => None,
-            ended = &mut self.ticking => Some(ended),
-        };
+        tokio::select! {
+            () = signal => {}
+            () = self.zones.failure() => {}
+        }
         tracing::info!("stopping");
         self.chores.abort_all();
         let withdrawn = self.data.withdraw();
         services::report_stopping(&self.health).await;
         _ = self.stop_listening.send(());
-        self.zone.stop();
-        let ended = match ended_early {
-            Some(ended) => ended,
-            None => self.ticking.await,
-        };
-        let saved = self.journal.close().await;
+        let saved = self.zones.stop().await;
         if tokio::time::timeout(FAREWELL, &mut self.listening).await.is_err() {
             self.listening.abort();
         }
         self.store.close().await;
         saved?;
-        if !ended.map_err(|error| Error::System(io::Error::other(error)))? {
-            return Err(Error::Panicked);
-        }
         tracing::info!("saved and stopped");
         withdrawn
+    }
+}
+
+impl Zones {
+    async fn start(
+        realm: &std::sync::Arc<Realm>,
+        setup: Setup,
+        loaded: LoadedWorld,
+    ) -> Result<Self, Error> {
+        let Some(roster) = realm.roster.clone() else {
+            return Running::open(realm, &setup, "", loaded, realm.store.clone())
+                .await
+                .map(Self::Whole);
+        };
+        if let Some(database) = setup.expected_in.clone()
+            && realm.store.setting(WORLD_SETTING).await?.is_none()
+        {
+            return Err(Error::WorldMissing(database));
+        }
+        let (steward, (keep, kept)) =
+            (Steward::start(realm.clone(), setup, roster).await?, oneshot::channel());
+        Ok(Self::Shared(keep, tokio::spawn(steward.run(async { _ = kept.await }))))
+    }
+
+    async fn failure(&mut self) {
+        match self {
+            Self::Whole(running) => running.failure().await,
+            Self::Shared(keep, _) => keep.closed().await,
+        }
+    }
+
+    async fn stop(self) -> Result<(), Error> {
+        match self {
+            Self::Whole(running) => running.stop().await,
+            Self::Shared(keep, steward) => {
+                drop(keep);
+                steward.await.unwrap_or(Err(Error::Panicked))
+            }
+        }
+    }
+}
+
+/// `own` is the URL for clients on this machine.
+fn advertised(options: &Options, own: &str, has_peers: bool) -> Result<String, Error> {
+    let Some(given) = options.advertise.as_deref().map(str::trim) else {
+        return match has_peers && options.listen.ip().is_unspecified() {
+            true => Err(Error::Advertise("this server listens on every address".to_owned())),
+            false => Ok(own.to_owned()),
+        };
+    };
+    let (scheme, host) =
+        given.split_once("://").unwrap_or((own.split(':').next().unwrap_or_default(), given));
+    let (scheme, host) = (
+        scheme.to_ascii_lowercase(),
+        host.trim_end_matches('/').parse::<http::uri::Authority>().ok(),
+    );
+    match host.filter(|it| {
+        !it.as_str().contains(['@', ','])
+            && (scheme == "https" || scheme == "http" && it.port().is_some())
+    }) {
+        Some(host) => Ok(format!("{scheme}://{host}")),
+        None => Err(Error::Advertise(format!("{given:?} is no URL with a host and a port"))),
     }
 }
 
@@ -252,19 +300,31 @@ async fn open_sources(
         let last = last.unwrap_or("bundled:demo");
         Source::parse(last).map_err(|_| Error::WorldGone(last.to_owned()))
     };
-    let open = Store::open_at(&options.data, database);
+    let open = async |has_zones: bool| match has_zones && backup.is_none() {
+        true => Store::open_shared(&options.data, database).await,
+        false => Store::open_at(&options.data, database).await,
+    };
     let source = match (&options.world, backup) {
         (Some(source), _) => source.clone(),
         (None, Some(backup)) => last_served(backup.setting(WORLD_SETTING))?,
-        (None, None) => {
-            let store = open.await?;
-            let source = last_served(store.setting(WORLD_SETTING).await?.as_deref())?;
-            return Ok((source.clone(), load(&source)?, store));
-        }
+        (None, None) => match Store::shared_setting(database, WORLD_SETTING).await {
+            Some(last) => last_served(Some(&last))?,
+            None => {
+                let store = open(false).await?;
+                let source = last_served(store.setting(WORLD_SETTING).await?.as_deref())?;
+                let loaded = load(&source)?;
+                if loaded.zones.is_empty() {
+                    return Ok((source, loaded, store));
+                }
+                store.close().await;
+                return Ok((source, loaded, open(true).await?));
+            }
+        },
     };
     // The world comes first, so that a mistake in it leaves no data folder behind.
     let loaded = load(&source)?;
-    Ok((source, loaded, open.await?))
+    let store = open(!loaded.zones.is_empty()).await?;
+    Ok((source, loaded, store))
 }
 
 async fn remember_world(store: &Store, source: &Source) -> Result<(), Error> {

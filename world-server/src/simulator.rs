@@ -65,6 +65,7 @@ impl Simulator {
         store.submit(changes, true);
         store.write(1);
         let identity = Identity {
+            zone: String::new(),
             world_name: "simulated".to_owned(),
             epoch: store.starts,
             budget_bytes_per_s: limits::BUDGET_BYTES_PER_S,

@@ -45,6 +45,9 @@ pub(crate) struct Cli {
     /// PEM certificates to trust for that server, in place of the public authorities
     #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
     ca_file: Option<PathBuf>,
+    /// In a world with zones, the one that is meant (else the entity's, all, or the first)
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    pub(crate) zone: Option<String>,
     /// Print one JSON value in place of a table
     #[arg(long, global = true, help_heading = "Global options")]
     pub(crate) json: bool,
@@ -289,6 +292,46 @@ impl Cli {
             (None, (None, None, Some(_))) => "--login needs --server URL",
         };
         Err(Self::command().error(ErrorKind::ArgumentConflict, mistake))
+    }
+}
+
+impl Command {
+    /// The entity that it is about, which tells its zone.
+    pub(crate) fn subject(&self) -> Option<EntityId> {
+        match *self {
+            Self::Get { id }
+            | Self::Set { id, .. }
+            | Self::Move { id, .. }
+            | Self::Delete { id }
+            | Self::Equip { id, .. }
+            | Self::Use { actor: id, .. }
+            | Self::Uses { actor: id, .. }
+            | Self::Sees { id, .. }
+            | Self::SeenBy { id, .. }
+            | Self::Why { observer: id, .. }
+            | Self::Operation(Operation::Send { id, .. }) => Some(id),
+            Self::Create { parent: id, .. }
+            | Self::Find { parent: id, .. }
+            | Self::Operation(Operation::Tree { id, .. })
+            | Self::Watch(Watch { entity: id, .. }) => id,
+            Self::Query(
+                Query::Ground { ref domain, .. }
+                | Query::Ray { ref domain, .. }
+                | Query::Sphere { ref domain, .. }
+                | Query::Box { ref domain, .. }
+                | Query::Nearest { ref domain, .. },
+            ) => domain.holder,
+            _ => None,
+        }
+    }
+
+    /// Whether it is about every zone, unless one is named.
+    pub(crate) fn is_world_wide(&self) -> bool {
+        matches!(
+            self,
+            Self::Find { parent: None, near: None, .. }
+                | Self::Operation(Operation::Players | Operation::Announce { .. })
+        )
     }
 }
 

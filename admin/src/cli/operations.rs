@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum, value_parser};
-use demesne_client_lib::EntityId;
+use demesne_client_lib::{EntityId, Vec3};
+
+use crate::numbers;
 
 #[derive(Debug, PartialEq, Subcommand)]
 pub(crate) enum Operation {
@@ -37,6 +39,35 @@ pub(crate) enum Operation {
     Announce {
         /// One line
         text: String,
+    },
+    /// List the zones with their servers and load
+    #[command(after_help = "Examples:\n  world-admin zones\n  world-admin zones --json")]
+    Zones,
+    /// Hand a server's zones to the others, and wait until it is empty
+    #[command(after_help = "Examples:
+  world-admin drain
+  world-admin drain 10.0.0.2:6767
+  world-admin drain 10.0.0.2:6767 --undo")]
+    Drain {
+        /// As `zones` lists it (the server that is called, if not given)
+        address: Option<String>,
+        /// Let it have zones again
+        #[arg(long)]
+        undo: bool,
+    },
+    /// Send an entity, with all inside it, to another zone
+    #[command(
+        after_help = "Examples:\n  world-admin send 40 dungeon\n  world-admin send 12 island --pos -90,8,100"
+    )]
+    Send {
+        /// The entity
+        id: EntityId,
+        /// Where it goes
+        #[arg(value_name = "ZONE")]
+        to: String,
+        /// Its position there (one of the spawn points, if not given)
+        #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = numbers::vector)]
+        pos: Option<Vec3>,
     },
     /// Show the figures of the last seconds: tick time by phase, clients, bandwidth and store lag
     #[command(

@@ -3,12 +3,14 @@
 mod changes;
 mod tree;
 pub(crate) mod watch;
+mod zones;
 
 use demesne_client_lib::{Admin, protocol::v1};
 use serde_json::{Value as Json, json};
 
 use crate::cli::Operation;
 use crate::props;
+use crate::scope::Scope;
 use crate::tables::{fields, headed};
 
 /// An answer in both its forms.
@@ -28,15 +30,22 @@ impl Report {
     }
 }
 
-pub(crate) async fn run(admin: &Admin, operation: Operation) -> anyhow::Result<Report> {
+pub(crate) async fn run(scope: &Scope, operation: Operation) -> anyhow::Result<Report> {
+    let admin = scope.first();
     Ok(match operation {
         Operation::Tree { id, depth, limit, after } => {
             tree::read(admin, id, depth, limit, after).await?
         }
         Operation::Types => types(&admin.types().await?),
-        Operation::Players => players(admin.players().await?),
+        Operation::Players => players(scope).await?,
+        Operation::Zones => zones::list(&admin.zones().await?),
+        Operation::Drain { address, undo } => zones::drain(admin, address.as_deref(), undo).await?,
+        Operation::Send { id, to, pos } => zones::send(admin, id, &to, pos).await?,
         Operation::Announce { text } => {
-            let told = admin.announce(&text).await?;
+            let mut told = 0;
+            for (_, admin) in &scope.zones {
+                told += admin.announce(&text).await?;
+            }
             Report::new(
                 json!({ "players": told }),
                 format!("Told {}.", counted(told, "player", "players")),
@@ -66,18 +75,27 @@ fn types(types: &[v1::TypeOutline]) -> Report {
     Report::new(types.iter().map(json).collect(), headed(["NAME", "EXTENDS"], rows))
 }
 
-fn players(players: Vec<v1::PlayingCharacter>) -> Report {
-    let rows = Vec::from_iter(players.into_iter().map(|player| {
-        let character = player.character.unwrap_or_default();
-        [character.id.to_string(), player.account, character.name.unwrap_or_default()]
-    }));
-    let json =
-        |[id, account, name]: &[String; 3]| json!({ "id": id, "account": account, "name": name });
-    let json = rows.iter().map(json).collect();
-    match rows.is_empty() {
-        true => Report::new(json, "Nobody is playing.".to_owned()),
-        false => Report::new(json, headed(["ID", "ACCOUNT", "NAME"], rows.into_iter())),
+async fn players(scope: &Scope) -> anyhow::Result<Report> {
+    let (mut rows, mut json) = (Vec::new(), Vec::new());
+    for (zone, admin) in &scope.zones {
+        for v1::PlayingCharacter { character, account } in admin.players().await? {
+            let character = character.unwrap_or_default();
+            let (id, name) = (character.id.to_string(), character.name.unwrap_or_default());
+            let mut player = json!({ "id": id, "account": account, "name": name });
+            zone.iter().for_each(|zone| player["zone"] = json!(zone));
+            json.push(player);
+            rows.push([id, account, name, zone.clone().unwrap_or_default()]);
+        }
     }
+    let text = match scope.zones[0].0 {
+        _ if rows.is_empty() => "Nobody is playing.".to_owned(),
+        Some(_) => headed(["ID", "ACCOUNT", "NAME", "ZONE"], rows.into_iter()),
+        None => headed(
+            ["ID", "ACCOUNT", "NAME"],
+            rows.into_iter().map(|[id, account, name, _]| [id, account, name]),
+        ),
+    };
+    Ok(Report::new(json.into(), text))
 }
 
 fn metrics(history: v1::HistoryResponse, seconds: usize) -> Report {
@@ -93,6 +111,8 @@ fn metrics(history: v1::HistoryResponse, seconds: usize) -> Report {
             "entities": sample.entities,
             "sent_bytes_per_s": sample.sent_bytes_per_s,
             "store_lag_ms": sample.store_lag_ms,
+            "commits_per_s": sample.commits_per_s,
+            "written_bytes_per_s": sample.written_bytes_per_s,
         })
     };
     let sum = |read: &dyn Fn(&v1::Sample) -> f32| samples.iter().map(read).sum::<f32>().max(0.0);

@@ -21,6 +21,7 @@ mod queries;
 mod requests;
 #[cfg(test)]
 mod tests;
+mod zones;
 
 use std::path::Path;
 
@@ -38,7 +39,7 @@ pub use self::{
 };
 use crate::{
     Connection, Description, EntityId, Error, Props, Session, Use,
-    connection::{AuthorisedChannel, MAX_MESSAGE_BYTES},
+    connection::{AuthorisedChannel, Bearer, MAX_MESSAGE_BYTES},
 };
 
 /// A client of the admin service. Clones share one connection.
@@ -50,6 +51,7 @@ pub struct Admin {
     client: AdminServiceClient<AuthorisedChannel>,
     operations: OperationsServiceClient<AuthorisedChannel>,
     connection: Connection,
+    bearer: Bearer,
 }
 
 impl Admin {
@@ -86,7 +88,7 @@ impl Admin {
 
     /// Uses a token on a connection, such as one from [`Connection::open_trusting`].
     pub fn with_token(connection: Connection, token: &str) -> Result<Self, Error> {
-        Ok(Self::over(connection.authorised(token.trim())?, connection))
+        Ok(Self::over(Bearer::new(token.trim())?, connection))
     }
 
     /// The same, with the token in a file.
@@ -100,15 +102,16 @@ impl Admin {
         name: &str,
         password: &str,
     ) -> Result<Self, Error> {
-        let (channel, _) = Session::log_in(&connection, name, password).await?;
-        Ok(Self::over(channel, connection))
+        let session = Session::open(&connection, name, password).await?;
+        Ok(Self::over(session.route.bearer().clone(), connection))
     }
 
-    fn over(channel: AuthorisedChannel, connection: Connection) -> Self {
+    fn over(bearer: Bearer, connection: Connection) -> Self {
+        let channel = connection.authorised(bearer.clone());
         let operations = OperationsServiceClient::new(channel.clone())
             .max_decoding_message_size(MAX_MESSAGE_BYTES);
         let client = AdminServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Self { client, operations, connection }
+        Self { client, operations, connection, bearer }
     }
 
     /// Its connection, which carries no token by itself.

@@ -68,7 +68,7 @@ impl Admin {
         Ok(self.operations().apply(request).await?.into_inner())
     }
 
-    fn operations(&self) -> OperationsServiceClient<AuthorisedChannel> {
+    pub(super) fn operations(&self) -> OperationsServiceClient<AuthorisedChannel> {
         self.operations.clone()
     }
 }

@@ -1,16 +1,14 @@
 //! The thread that keeps a [`Client`](super::Client) connected.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use demesne_protocol::v1;
 use tokio::sync::mpsc;
 
 use super::ClientOptions;
+use crate::route::Frames;
 use crate::{Assets, Code, Connection, Error, Session};
 
-const FIRST_RETRY: Duration = Duration::from_millis(100);
-const LONGEST_RETRY: Duration = Duration::from_secs(3);
 /// A login may have to queue for its password to be checked.
 const ATTEMPT_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -56,25 +54,24 @@ impl Driver {
     }
 
     async fn play(&mut self) -> Error {
-        let (mut pause, mut lost_at) = (FIRST_RETRY, Instant::now());
+        let mut lost_at = Instant::now();
         loop {
             let attempted_at = Instant::now();
             let cause = self.stream().await;
-            if self.heard_at.is_some_and(|at| at >= attempted_at) {
-                (pause, lost_at) = (FIRST_RETRY, Instant::now());
+            let was_heard = self.heard_at.is_some_and(|at| at >= attempted_at);
+            if was_heard {
+                lost_at = Instant::now();
             }
+            let is_moving = matches!(cause, Error::Elsewhere { .. });
             // A first attempt that fails is more likely a wrong address than a restart.
-            if self.heard_at.is_none()
-                || !may_pass(&cause)
-                || lost_at.elapsed() >= self.options.reconnect_for
-            {
+            let may_retry = self.heard_at.is_some()
+                && cause.may_pass()
+                && lost_at.elapsed() < self.options.reconnect_for;
+            let Some(session) = self.session.as_mut().filter(|_| may_retry || is_moving) else {
                 return cause;
-            }
-            _ = self.messages.send(Message::Lost(cause)).await;
-            // Spread out, or all the clients of a restarted server would come back at once.
-            let share = 0.5 + (RandomState::new().hash_one(0) % 512) as f32 / 1024.0;
-            tokio::time::sleep(pause.mul_f32(share)).await;
-            pause = (2 * pause).min(LONGEST_RETRY);
+            };
+            _ = self.messages.send(Message::Lost(cause.clone())).await;
+            session.route.pause(&cause, was_heard).await;
         }
     }
 
@@ -90,26 +87,23 @@ impl Driver {
         let assets = self.session.as_ref().map(|session| session.assets().clone().into());
         _ = self.messages.send(Message::Opened(intents, assets)).await;
         loop {
-            match frames.message().await {
-                Ok(Some(frame)) => {
+            match frames.next().await {
+                Ok(frame) => {
                     self.claim = frame.welcome.as_ref().map(|it| it.claim).or(self.claim);
                     let arrival = *self.heard_at.insert(Instant::now());
                     _ = self.messages.send(Message::Frame(frame.into(), arrival)).await;
                 }
-                Ok(None) => return Error::Closed,
-                Err(status) => return status.into(),
+                Err(end) => return end,
             }
         }
     }
 
-    async fn open(
-        &mut self,
-    ) -> Result<(mpsc::Sender<v1::Intent>, tonic::Streaming<v1::Frame>), Error> {
+    async fn open(&mut self) -> Result<(mpsc::Sender<v1::Intent>, Frames), Error> {
         let first = Some(self.options.preferences);
         if let Some(session) = &mut self.session {
             match session.open_stream(first, self.claim).await {
                 // Its token has expired, or the server has restarted.
-                Err(error) if error.code() == Some(Code::Unauthenticated) => self.session = None,
+                Err(error) if error.code() == Some(Code::Unauthenticated) => {}
                 opened => return opened,
             }
         }
@@ -121,21 +115,5 @@ impl Driver {
         let mut session = connection.login(name, password).await?;
         session.take_character(character).await?;
         self.session.insert(session).open_stream(first, self.claim).await
-    }
-}
-
-/// Whether trying again could help. It must not take a character back from another login.
-fn may_pass(error: &Error) -> bool {
-    match error {
-        Error::Unreachable { .. } | Error::Disconnected { .. } | Error::Timeout { .. } => true,
-        Error::Refused { code, .. } => matches!(
-            code,
-            Code::Unavailable
-                | Code::ResourceExhausted
-                | Code::Cancelled
-                | Code::Unknown
-                | Code::Internal
-        ),
-        _ => false,
     }
 }

@@ -129,6 +129,11 @@ impl Client {
         self.game.act(action).inspect(|_| self.flush())
     }
 
+    /// As [`Game::set_blocks`].
+    pub fn set_blocks(&mut self, blocks: std::sync::Arc<dyn crate::Blocks>) {
+        self.game.set_blocks(blocks);
+    }
+
     /// As [`Game::drain_events`].
     pub fn drain_events(&mut self) -> Vec<Event> {
         self.game.drain_events()

@@ -146,6 +146,12 @@ impl Game {
         Ok(number)
     }
 
+    /// Gives prediction the root's blocks, as a kit has sent them. They hold until the next call or
+    /// the next stream. The character takes no step beside blocks that are missing.
+    pub fn set_blocks(&mut self, blocks: std::sync::Arc<dyn crate::Blocks>) {
+        self.prediction.set_blocks(&self.replica, blocks);
+    }
+
     /// What is to be sent to the server, in order.
     pub fn take_intents(&mut self) -> Vec<v1::Intent> {
         std::mem::take(&mut self.outbox)

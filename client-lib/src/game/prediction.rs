@@ -2,9 +2,10 @@
 //! otherwise.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
-use demesne_physics::{MoverState, Scene, math, quantise};
+use demesne_physics::{Blocks, MoverState, Scene, math, quantise};
 use demesne_protocol::v1;
 
 use super::surroundings::Surroundings;
@@ -116,6 +117,10 @@ impl Prediction {
         let walker = self.walker.as_ref()?;
         let pose = walker.previous.towards(walker.pose(), self.progress);
         Some(Pose { pos: pose.pos + walker.offset, ..pose })
+    }
+
+    pub(super) fn set_blocks(&mut self, replica: &Replica, blocks: Arc<dyn Blocks>) {
+        self.surroundings.iter_mut().for_each(|it| it.set_blocks(replica, blocks.clone()));
     }
 
     pub(super) fn scene(&self) -> Option<&Scene> {

@@ -57,6 +57,11 @@ impl Surroundings {
         }
     }
 
+    pub(super) fn set_blocks(&mut self, replica: &Replica, blocks: Arc<dyn crate::Blocks>) {
+        let is_root = replica.entity(self.holder).is_none_or(|holder| holder.parent().is_none());
+        self.scene.set_blocks(is_root.then_some(blocks));
+    }
+
     pub(super) fn is_walker(&self, id: EntityId) -> bool {
         matches!(self.placed.get(&id), Some(Placed::Walker(..)))
     }
@@ -73,6 +78,9 @@ impl Surroundings {
         let &Placed::Walker(handle, settings) = self.placed.get(&id)? else { return None };
         let speed = settings.speed_ground.max(settings.speed_water).max(settings.speed_flight);
         self.lay_ground(replica, state.pos, speed * dt + LOOK_AHEAD_M)?;
+        if self.scene.awaits_blocks(state.pos) {
+            return None;
+        }
         self.scene.move_walker(handle, state.pos);
         Some(self.scene.step_walker(handle, state, &settings, propel, dt))
     }

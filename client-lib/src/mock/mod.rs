@@ -97,6 +97,7 @@ pub(crate) fn first_frame() -> v1::Frame {
         epoch: 1,
         world: "mock".into(),
         claim: 1,
+        zone: String::new(),
     };
     v1::Frame {
         tick: 100,

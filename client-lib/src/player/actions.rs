@@ -4,7 +4,7 @@ use demesne_protocol::v1::intent;
 use glam::Vec3;
 
 use super::Player;
-use crate::{Action, EntityId, Error, HAND, Value, action};
+use crate::{Action, Code, EntityId, Error, HAND, Value, action};
 
 /// Each action returns once it is on the server's disk, with the replica already showing its
 /// effects. One that is refused returns [`Error::Refused`], changes nothing, and leaves the stream
@@ -123,12 +123,18 @@ impl Player {
     /// Does any action.
     pub async fn act(&mut self, action: Action) -> Result<Option<EntityId>, Error> {
         let number = self.last_action.saturating_add(1);
-        self.send(intent::Kind::Action(action.numbered(number, None)?))?;
-        self.last_action = number;
+        let action = action.numbered(number, None)?;
+        // First, as sending may apply the welcome of a stream on which it must be sent again.
+        (self.last_action, self.unanswered) = (number, Some(action.clone()));
+        self.send(intent::Kind::Action(action)).inspect_err(|_| self.unanswered = None)?;
         loop {
             let replies = self.receive().await?;
             if let Some(reply) = replies.into_iter().find(|reply| reply.number == number) {
-                return action::outcome(reply);
+                let is_again = self.replica.welcome().is_some_and(|it| number <= it.last_action);
+                return action::outcome(reply).or_else(|refusal| {
+                    let was_applied = is_again && refusal.code() == Some(Code::AlreadyExists);
+                    if was_applied { Ok(None) } else { Err(refusal) }
+                });
             }
         }
     }

@@ -1,4 +1,7 @@
-//! The two halves of a play stream, each behind a bounded buffer.
+//! The two halves of a play stream, each behind a bounded buffer. In a world with zones, another
+//! stream follows one that is lost.
+
+use std::time::{Duration, Instant};
 
 use demesne_protocol::v1::{Frame, Intent};
 use tokio::{
@@ -8,25 +11,36 @@ use tokio::{
     },
     task::JoinHandle,
 };
-use tonic::Streaming;
 
 use crate::Error;
+use crate::route::{Frames, PlayClient, Route};
 
 /// When it is full the reader waits, and HTTP/2's flow control holds the server back.
 pub(super) const FRAME_BUFFER: usize = 256;
+/// How long a zone is waited for.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub(super) struct Link {
+    /// At the server of the present stream.
+    pub(super) client: PlayClient,
     /// `None` once the sending half is closed.
     intents: Option<mpsc::Sender<Intent>>,
-    /// Frames, then one error that says how the stream ended.
-    frames: mpsc::Receiver<Result<Frame, Error>>,
+    /// Frames, then one error that says how the last stream ended.
+    frames: mpsc::Receiver<Result<Arrival, Error>>,
     reader: JoinHandle<()>,
 }
 
+/// The first frame of a later stream comes with its other half.
+type Arrival = (Frame, Option<Box<(mpsc::Sender<Intent>, PlayClient)>>);
+
 impl Link {
-    pub(super) fn new(intents: mpsc::Sender<Intent>, stream: Streaming<Frame>) -> Self {
-        let (incoming, frames) = mpsc::channel(FRAME_BUFFER);
-        Self { intents: Some(intents), frames, reader: tokio::spawn(read(stream, incoming)) }
+    pub(super) fn new(route: Route, intents: mpsc::Sender<Intent>, stream: Frames) -> Self {
+        let (client, (incoming, frames)) = (route.client(), mpsc::channel(FRAME_BUFFER));
+        let reader = tokio::spawn(async move {
+            let end = read(route, stream, &incoming).await;
+            _ = incoming.send(Err(end)).await;
+        });
+        Self { client, intents: Some(intents), frames, reader }
     }
 
     pub(super) fn try_send(&self, intent: Intent) -> Result<(), TrySendError<()>> {
@@ -36,12 +50,13 @@ impl Link {
 
     /// Cancel-safe.
     pub(super) async fn receive(&mut self) -> Result<Frame, Error> {
-        self.frames.recv().await.unwrap_or_else(|| Err(reader_gone()))
+        let next = self.frames.recv().await.unwrap_or_else(|| Err(reader_gone()));
+        next.map(|it| self.unpack(it))
     }
 
     pub(super) fn try_receive(&mut self) -> Option<Result<Frame, Error>> {
         match self.frames.try_recv() {
-            Ok(frame) => Some(frame),
+            Ok(next) => Some(next.map(|it| self.unpack(it))),
             Err(TryRecvError::Empty) => None,
             Err(TryRecvError::Disconnected) => Some(Err(reader_gone())),
         }
@@ -62,6 +77,13 @@ impl Link {
         self.intents = None;
         self.reader.abort();
     }
+
+    fn unpack(&mut self, (frame, opening): Arrival) -> Frame {
+        if let Some((intents, client)) = opening.map(|it| *it) {
+            (self.intents, self.client) = (self.intents.is_some().then_some(intents), client);
+        }
+        frame
+    }
 }
 
 impl Drop for Link {
@@ -70,14 +92,40 @@ impl Drop for Link {
     }
 }
 
-async fn read(mut stream: Streaming<Frame>, frames: mpsc::Sender<Result<Frame, Error>>) {
+/// Returns why there will be no more frames.
+async fn read(
+    mut route: Route,
+    first: Frames,
+    frames: &mpsc::Sender<Result<Arrival, Error>>,
+) -> Error {
+    let (mut stream, mut claim, mut lost_at) = (Ok((None, first)), None, Instant::now());
     loop {
-        let next = stream.message().await.map_err(Error::from);
-        let next = next.and_then(|frame| frame.ok_or(Error::Closed));
-        let is_last = next.is_err();
-        if frames.send(next).await.is_err() || is_last {
-            return;
+        let mut was_heard = false;
+        let cause = match stream {
+            Err(cause) => cause,
+            Ok((mut opening, mut stream)) => loop {
+                let frame = match stream.next().await {
+                    Ok(frame) => frame,
+                    Err(cause) => break cause,
+                };
+                let welcome = frame.welcome.as_ref().filter(|it| !it.zone.is_empty());
+                (claim, was_heard) = (welcome.map(|it| it.claim).or(claim), true);
+                if frames.send(Ok((frame, opening.take()))).await.is_err() {
+                    return Error::Closed;
+                }
+            },
+        };
+        if was_heard {
+            lost_at = Instant::now();
         }
+        let has_zones = claim.is_some() || matches!(cause, Error::Elsewhere { .. });
+        if !has_zones || !cause.may_pass() || lost_at.elapsed() > PATIENCE {
+            return cause;
+        }
+        route.pause(&cause, was_heard).await;
+        let opened = route.open_stream(None, claim).await;
+        stream =
+            opened.map(|(intents, stream)| (Some(Box::new((intents, route.client()))), stream));
     }
 }
 

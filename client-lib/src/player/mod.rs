@@ -11,13 +11,13 @@ use std::{fmt, time::Duration};
 use demesne_protocol::v1::{self, intent};
 use glam::Vec3;
 use tokio::sync::mpsc::{self, error::TrySendError};
-use tonic::Streaming;
 
 use self::link::Link;
 pub use self::movement::yaw_towards;
 use crate::{
-    Connection, Description, EntityId, Error, Event, Replica, Use, View, event_queue::EventQueue,
-    session::PlayClient,
+    Connection, Description, EntityId, Error, Event, Replica, Use, View,
+    event_queue::EventQueue,
+    route::{Frames, Route},
 };
 
 /// A character in the world: its [`Replica`], its events, and what it can do.
@@ -36,14 +36,19 @@ use crate::{
 ///
 /// Once the stream ends, every call that needs it returns the reason. The replica stays readable.
 /// Dropping the handle cuts the stream; [`leave`](Self::leave) ends it in good order.
+///
+/// In a world with zones it follows its character to another zone, and a zone to another server, for
+/// up to two minutes. All that was seen then disappears and appears anew, the character stands still,
+/// and an action that is awaited is applied once.
 pub struct Player {
-    client: PlayClient,
     link: Link,
     character: EntityId,
     replica: Replica,
     events: EventQueue,
     ended: Option<Error>,
     last_action: u64,
+    /// The last, until its reply comes.
+    unanswered: Option<v1::Action>,
     last_input: u64,
     /// The wish of the last input, which holds on the server until the next.
     propel: Vec3,
@@ -56,18 +61,18 @@ impl Player {
     }
 
     pub(crate) async fn start(
-        client: PlayClient,
+        route: Route,
         intents: mpsc::Sender<v1::Intent>,
-        frames: Streaming<v1::Frame>,
+        frames: Frames,
     ) -> Result<Self, Error> {
-        let mut link = Link::new(intents, frames);
+        let mut link = Link::new(route, intents, frames);
         let mut replica = Replica::default();
         let mut events = EventQueue::default();
         events.extend(replica.apply(link.receive().await?).map_err(Error::BadFrame)?);
         let welcome = replica.welcome().ok_or(Error::BadAnswer("has no welcome"))?;
         let mut player = Self {
-            client,
             link,
+            unanswered: None,
             character: welcome.character,
             last_action: welcome.last_action,
             replica,
@@ -139,20 +144,22 @@ impl Player {
 
     /// Asks the server about one entity. A hidden one and a missing one both give `NotFound`.
     pub async fn look(&self, id: EntityId) -> Result<Description, Error> {
-        let response = self.client.clone().look(v1::LookRequest { id: id.0 }).await?.into_inner();
+        let response =
+            self.link.client.clone().look(v1::LookRequest { id: id.0 }).await?.into_inner();
         response.entity.map(Description::from).ok_or(Error::BadAnswer("has no entity"))
     }
 
     /// Asks the server which uses an entity has for the character, in order of verb. A hidden one
     /// and a missing one both give `NotFound`.
     pub async fn uses(&self, id: EntityId) -> Result<Vec<Use>, Error> {
-        let list = self.client.clone().uses(v1::UsesRequest { target: id.0 }).await?.into_inner();
+        let list =
+            self.link.client.clone().uses(v1::UsesRequest { target: id.0 }).await?.into_inner();
         Ok(list.uses.into_iter().map(Use::from).collect())
     }
 
     /// Asks the server what the character sees. The replica is neither used nor changed.
     pub async fn view(&self) -> Result<View, Error> {
-        let view = self.client.clone().view(v1::ViewRequest {}).await?.into_inner();
+        let view = self.link.client.clone().view(v1::ViewRequest {}).await?.into_inner();
         Ok(View { tick: view.tick, entities: view.entities.into_iter().map(Into::into).collect() })
     }
 
@@ -185,6 +192,14 @@ impl Player {
     fn absorb(&mut self, frame: Result<v1::Frame, Error>) -> Result<Vec<v1::Reply>, Error> {
         let applied = frame.and_then(|mut frame| {
             let replies = std::mem::take(&mut frame.replies);
+            self.unanswered.take_if(|it| replies.iter().any(|reply| reply.number == it.number));
+            if let Some(welcome) = &frame.welcome {
+                (self.last_input, self.propel) = (0, Vec3::ZERO);
+                self.last_action = self.last_action.max(welcome.last_action);
+                if let Some(action) = self.unanswered.clone() {
+                    _ = self.link.try_send(v1::Intent { kind: Some(intent::Kind::Action(action)) });
+                }
+            }
             self.events.extend(self.replica.apply(frame).map_err(Error::BadFrame)?);
             Ok(replies)
         });

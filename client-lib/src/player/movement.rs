@@ -34,9 +34,11 @@ impl Player {
         }
         let number = self.last_input + 1;
         let steer = v1::Steer { number, propel: Some(wire::write_vec3(propel)), yaw, paced: false };
-        self.send(intent::Kind::Steer(steer))?;
-        self.last_input = number;
-        self.propel = propel;
+        // First, as sending may apply the welcome of a stream that starts afresh.
+        let before = (self.last_input, self.propel);
+        (self.last_input, self.propel) = (number, propel);
+        self.send(intent::Kind::Steer(steer))
+            .inspect_err(|_| (self.last_input, self.propel) = before)?;
         Ok(number)
     }
 

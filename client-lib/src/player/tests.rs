@@ -173,7 +173,7 @@ async fn inputs_are_numbered_and_those_not_sent_take_no_number() {
 #[tokio::test]
 async fn intents_beyond_the_buffer_are_refused() {
     let (mut player, _peer) = mock::join().await;
-    for _ in 0..crate::session::INTENT_BUFFER {
+    for _ in 0..crate::route::INTENT_BUFFER {
         player.stop().unwrap();
     }
     assert_eq!(player.stop(), Err(Error::Backlog));

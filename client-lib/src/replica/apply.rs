@@ -193,8 +193,8 @@ fn retype(entity: &mut Entity, new: &Arc<v1::EntityType>) -> Event {
 }
 
 fn read_welcome(welcome: v1::Welcome) -> Welcome {
-    let v1::Welcome { character, tick_rate, last_action, epoch, world, claim: _ } = welcome;
-    Welcome { character: EntityId(character), world, tick_rate, last_action, epoch }
+    let v1::Welcome { character, tick_rate, last_action, epoch, world, zone, claim: _ } = welcome;
+    Welcome { character: EntityId(character), world, tick_rate, last_action, epoch, zone }
 }
 
 fn read_mover(mover: v1::Mover) -> MoverState {

@@ -60,8 +60,10 @@ pub struct Welcome {
     pub tick_rate: u32,
     /// The number of the character's last action before this stream, or 0.
     pub last_action: u64,
-    /// Rises each time the server starts.
+    /// Rises each time the server starts, or the zone opens.
     pub epoch: u64,
+    /// The zone that the character is in. Empty in a world that declares none.
+    pub zone: String,
 }
 
 /// The state of the character's mover on the server, all but its position.

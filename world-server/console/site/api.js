@@ -19,6 +19,9 @@ export class Refusal extends Error {
 const descriptors = await fetch("console/descriptors.bin");
 const { schema, methods } = readDescriptors(new Uint8Array(await descriptors.arrayBuffer()));
 
+/** The zone that the page is about, if its address names one. */
+export const zone = new URLSearchParams(location.search).get("zone") ?? undefined;
+
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
 /** It is kept for as long as the tab. @param {string | null} token */
@@ -27,15 +30,15 @@ export function setToken(token) {
   else sessionStorage.setItem(TOKEN, token);
 }
 
-/** @type {<M extends keyof Methods>(name: M, request: Methods[M][0]) => Promise<Methods[M][1]>} */
-export async function call(name, request) {
-  const answers = await stream(name, request);
+/** @type {<M extends keyof Methods>(name: M, request: Methods[M][0], about?: string) => Promise<Methods[M][1]>} */
+export async function call(name, request, about) {
+  const answers = await stream(name, request, about);
   if (answers.length === 0) throw new Refusal(UNAVAILABLE, "the server gave no answer");
   return answers[0];
 }
 
-/** @type {<M extends keyof Methods>(name: M, request: Methods[M][0]) => Promise<Methods[M][1][]>} */
-export async function stream(name, request) {
+/** @type {<M extends keyof Methods>(name: M, request: Methods[M][0], about?: string) => Promise<Methods[M][1][]>} */
+export async function stream(name, request, about = zone) {
   const method = methods.get(name);
   if (!method) throw new Error(`the server has no call ${name}; reload this page`);
   const message = encode(schema, method.input, request);
@@ -43,7 +46,7 @@ export async function stream(name, request) {
   new DataView(body.buffer).setUint32(1, message.length);
   body.set(message, HEAD_BYTES);
 
-  const { headers, bytes } = await post(method.path, body);
+  const { headers, bytes } = await post(method.path, body, about);
   /** @type {any[]} */
   const answers = [];
   for (let at = 0; at + HEAD_BYTES <= bytes.length;) {
@@ -61,13 +64,14 @@ export async function stream(name, request) {
   );
 }
 
-/** @param {string} path @param {Uint8Array<ArrayBuffer>} body */
-async function post(path, body) {
+/** @param {string} path @param {Uint8Array<ArrayBuffer>} body @param {string} [about] */
+async function post(path, body, about) {
   const headers = {
     "content-type": "application/grpc-web+proto",
     authorization: `Bearer ${sessionStorage.getItem(TOKEN) ?? ""}`,
     // A misspelt name at the login must not become an account.
     "demesne-no-registration": "1",
+    ...(about && { "demesne-zone": encodeURIComponent(about) }),
   };
   try {
     const response = await fetch(path, { method: "POST", headers, body });

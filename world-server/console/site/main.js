@@ -1,6 +1,6 @@
 // The login, the bar along the top, and the pages.
 
-import { call, hasToken, setToken } from "./api.js";
+import { call, hasToken, setToken, zone } from "./api.js";
 import { chartsPage } from "./charts.js";
 import { button, causeOf, counted, field, fill, form, h, notices, refill, rounded } from "./dom.js";
 import { inspectorPanel } from "./inspector.js";
@@ -10,6 +10,7 @@ import { playersPage } from "./players.js";
 import { banner, changing, logOut, poll, session, tell } from "./session.js";
 import { errorBadge, tailPanel } from "./tail.js";
 import { treePanel } from "./tree.js";
+import { zonePicker, zonesPage } from "./zones.js";
 
 const ADMIN = 3;
 const THEME = "demesne-theme";
@@ -71,7 +72,14 @@ function showLogin() {
 }
 
 async function showConsole() {
-  const [operator, status] = await Promise.all([call("Identify", {}), call("Status", {})]);
+  const [operator, { zones }] = await Promise.all([call("Identify", {}), call("ListZones", {})]);
+  const status = await call("Status", {}).catch((error) => {
+    // The zone is down or is no more, so another is shown.
+    const other = zones.find((it) => it.running && it.zone !== (zone ?? zones[0].zone));
+    if (!other) throw error;
+    location.search = `?zone=${other.zone}`;
+    return call("Status", {}, other.zone);
+  });
   Object.assign(session, { mayChange: operator.role === ADMIN, root: status.root });
   document.title = `${status.world} · Demesne console`;
 
@@ -83,6 +91,7 @@ async function showConsole() {
     ["Charts", chartsPage()],
     ["Manage", managePage()],
   ];
+  if (zones.length > 1) pages.push(["Zones", zonesPage()]);
   const links = pages.map(([name]) => h("a", { href: `#${name.toLowerCase()}` }, name));
   const turn = () => {
     const found = links.findIndex((it) => it.hash === location.hash);
@@ -98,6 +107,7 @@ async function showConsole() {
     "header",
     {},
     h("h1", { class: "row" }, logo(), h("bdi", {}, status.world)),
+    zones.length > 1 && zonePicker(zones),
     h("nav", { "aria-label": "Pages" }, ...links),
     errorBadge(),
     clock(),

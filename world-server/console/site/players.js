@@ -21,8 +21,11 @@ const TERMS = [
 export function playersPage() {
   const text = h("input", { required: true, "aria-label": "Announcement" });
   const announce = async () => {
-    const { players } = await call("Announce", { text: text.value });
-    notify(`Told ${players} player${players === "1" ? "" : "s"}.`);
+    let told = 0;
+    for (const it of (await call("ListZones", {})).zones.filter((it) => it.running)) {
+      told += Number((await call("Announce", { text: text.value }, it.zone)).players);
+    }
+    notify(`Told ${told} player${told === 1 ? "" : "s"}.`);
     text.value = "";
   };
   const send = h("button", { class: "primary", ...changing() }, "Announce");

@@ -272,3 +272,16 @@ test("the map holds 100,000 entities, and follows one", async (context) => {
   });
   await page.close();
 });
+
+test("a world with zones lists them, and each can be shown", async (context) => {
+  const realms = await serve("realms");
+  context.after(() => realms.stop());
+  const page = await enter(realms);
+  await page.getByRole("link", { name: "Zones" }).click();
+  await page.getByRole("row", { name: /dungeon Running/ }).waitFor();
+  await picture(page, "zones");
+  await page.getByRole("link", { name: "World" }).click();
+  await page.getByLabel("Zone", { exact: true }).selectOption("blocks");
+  await page.getByText("3 on the map").waitFor();
+  await page.close();
+});

@@ -50,6 +50,12 @@ fn bake(args: &BakeArgs, builder: RulesBuilder) -> Result<Outcome, Failure> {
     let dir =
         source.path().ok_or_else(|| failure("a bundled world cannot be written to", &copy))?;
     let world = folder::load(&source, builder).map_err(|it| Failure::of_world(&source, it))?;
+    if !world.zones.is_empty() {
+        return Err(failure(
+            &format!("the world {source} has zones"),
+            "bake the folder of each that has a level",
+        ));
+    }
     let scenery = Levels::scenery(&world.rules).ok_or_else(|| {
         let help = "write a level.toml in its folder, or make one with `world-server import map`";
         failure(&format!("the world {source} has no level"), help)

@@ -117,6 +117,9 @@ pub(super) fn title(world: &LoadedWorld) -> String {
 }
 
 pub(super) fn summary(world: &LoadedWorld) -> String {
+    if !world.zones.is_empty() {
+        return format!("the zones {}", world.zones.join(", "));
+    }
     let ground = ground(world).map_or("no terrain".to_owned(), |terrain| {
         let (size, bounds) = (terrain.bounds().size(), terrain.bounds());
         format!(

@@ -45,13 +45,17 @@ pub(super) struct RunArgs {
     /// The address to listen on; port 0 picks a free port
     #[arg(long, env = "DEMESNE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:6767", value_parser = socket_address)]
     listen: SocketAddr,
+    /// In a world with zones, the URL at which clients and the other servers reach this one
+    /// [default: its own address]
+    #[arg(long, env = "DEMESNE_ADVERTISE", value_name = "URL")]
+    advertise: Option<String>,
     /// Start with time standing still
     #[arg(long, env = "DEMESNE_PAUSED", value_parser = BoolishValueParser::new())]
     paused: bool,
     /// Reload the world's types and scripts whenever its folder changes
     #[arg(long, env = "DEMESNE_WATCH", value_parser = BoolishValueParser::new())]
     watch: bool,
-    /// Record the run, for `world-server replay`. An older recording there is moved to FILE.1
+    /// Record the run, for `world-server replay`, with a file for each zone. An older recording there is moved to FILE.1
     #[arg(long, env = "DEMESNE_RECORD", value_name = "FILE")]
     record: Option<PathBuf>,
     /// Threads that share each step; any number gives the same results [default: one for each
@@ -103,6 +107,7 @@ async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
         store,
         restore,
         listen,
+        advertise,
         paused,
         watch,
         record,
@@ -123,6 +128,7 @@ async fn serve(args: RunArgs, kits: RulesBuilder) -> Result<(), Error> {
         database,
         restore,
         listen,
+        advertise,
         paused,
         watch,
         record,

@@ -18,6 +18,8 @@ pub(super) struct Files {
     /// What messages call the folder.
     shown: PathBuf,
     store: Store,
+    /// What a zone gets from its world, each with what messages call it.
+    added: BTreeMap<String, (String, Vec<u8>)>,
     used: RefCell<BTreeSet<String>>,
     copy: RefCell<Option<Copies>>,
 }
@@ -57,22 +59,50 @@ impl FileError {
 
 impl Files {
     pub(super) fn in_memory(shown: impl Into<PathBuf>, contents: Contents) -> Self {
-        Self {
-            shown: shown.into(),
-            store: Store::Memory(contents),
-            used: RefCell::default(),
-            copy: RefCell::default(),
-        }
+        Self::of(shown.into(), Store::Memory(contents))
     }
 
     /// `absolute` must have no links in it.
     pub(super) fn on_disk(shown: &Path, absolute: &Path) -> Self {
-        Self {
-            shown: shown.into(),
-            store: Store::Disk(absolute.into()),
-            used: RefCell::default(),
-            copy: RefCell::default(),
+        Self::of(shown.into(), Store::Disk(absolute.into()))
+    }
+
+    fn of(shown: PathBuf, store: Store) -> Self {
+        let (added, used, copy) = Default::default();
+        Self { shown, store, added, used, copy }
+    }
+
+    /// Those of the folder at a true path.
+    pub(super) fn inside(&self, folder: &str) -> Self {
+        let store = match &self.store {
+            Store::Disk(root) => {
+                Store::Disk(root.join(folder).canonicalize().unwrap_or_else(|_| root.join(folder)))
+            }
+            Store::Memory(contents) => {
+                let inside = |(path, bytes): (&String, &Cow<'static, [u8]>)| {
+                    Some((path.strip_prefix(folder)?.strip_prefix('/')?.to_owned(), bytes.clone()))
+                };
+                Store::Memory(contents.iter().filter_map(inside).collect())
+            }
+        };
+        Self::of(self.shown.join(folder), store)
+    }
+
+    /// Adds a file, unless there is one at that path.
+    pub(super) fn add(&mut self, path: &str, shown: String, bytes: Vec<u8>) {
+        if self.find(path).is_err() {
+            // Its folder may be here already, in another letter case.
+            let (folder, name) = path.rsplit_once('/').unwrap_or_default();
+            let folder = self.find(folder).unwrap_or_else(|_| folder.to_owned());
+            self.added.insert(format!("{folder}/{name}"), (shown, bytes));
         }
+    }
+
+    /// A file that has been added, here or in the files that these are a copy of.
+    pub(super) fn read_added(&self, path: &str) -> Option<Cow<'_, [u8]>> {
+        let is_copied =
+            matches!(&self.store, Store::Memory(contents) if contents.contains_key(path));
+        (is_copied || self.added.contains_key(path)).then(|| self.read(path, u64::MAX).ok())?
     }
 
     pub(super) fn is_on_disk(&self) -> bool {
@@ -81,7 +111,8 @@ impl Files {
 
     /// What messages call the file at `path`.
     pub(super) fn show(&self, path: &str) -> String {
-        self.shown.join(path).to_string_lossy().into_owned()
+        let added = self.added.get(path).map(|it| it.0.clone());
+        added.unwrap_or_else(|| self.shown.join(path).to_string_lossy().into_owned())
     }
 
     /// The true path of what an author wrote as `written`, in any letter case and with either slash.
@@ -105,6 +136,11 @@ impl Files {
     pub(super) fn find_inside(&self, written: &str) -> Result<String, FileError> {
         let path = self.find(written)?;
         match &self.store {
+            _ if self.added.contains_key(&path)
+                || names_in(self.added.keys(), &path).next().is_some() =>
+            {
+                Ok(path)
+            }
             Store::Disk(root) if !root.join(&path).canonicalize()?.starts_with(root) => {
                 Err(FileError::Outside)
             }
@@ -114,26 +150,31 @@ impl Files {
 
     /// The names in a directory, in order.
     pub(super) fn list(&self, directory: &str) -> Result<BTreeSet<String>, FileError> {
+        let mut names = BTreeSet::from_iter(names_in(self.added.keys(), directory));
         match &self.store {
-            Store::Memory(contents) => {
-                let prefix = if directory.is_empty() { "".into() } else { format!("{directory}/") };
-                let inside = contents.keys().filter_map(|path| path.strip_prefix(&prefix));
-                Ok(inside.filter_map(|path| path.split('/').next()).map(str::to_owned).collect())
-            }
-            Store::Disk(root) => (root.join(directory).read_dir()?)
-                .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
-                .collect(),
+            Store::Memory(contents) => names.extend(names_in(contents.keys(), directory)),
+            Store::Disk(root) => match root.join(directory).read_dir() {
+                Err(_) if !names.is_empty() => {}
+                entries => {
+                    for entry in entries? {
+                        names.insert(entry?.file_name().to_string_lossy().into_owned());
+                    }
+                }
+            },
         }
+        Ok(names)
     }
 
     /// The file at a true path, unless it has more than `limit` bytes.
     pub(super) fn read(&self, path: &str, limit: u64) -> Result<Cow<'_, [u8]>, FileError> {
-        self.used.borrow_mut().insert(path.to_owned());
-        let bytes = match &self.store {
-            Store::Memory(contents) => {
+        let added = self.added.get(path).map(|it| &it.1);
+        self.used.borrow_mut().extend(added.is_none().then(|| path.to_owned()));
+        let bytes = match (added, &self.store) {
+            (Some(bytes), _) => Cow::Borrowed(&**bytes),
+            (None, Store::Memory(contents)) => {
                 Cow::Borrowed(&**contents.get(path).ok_or(FileError::NotAFile)?)
             }
-            Store::Disk(root) => Cow::Owned(read_bounded(&root.join(path), limit)?),
+            (None, Store::Disk(root)) => Cow::Owned(read_bounded(&root.join(path), limit)?),
         };
         // No rule depends on a sound.
         if let Some(copy) = self.copy.borrow_mut().as_mut().filter(|_| !path.starts_with("sounds/"))
@@ -148,13 +189,19 @@ impl Files {
         Self { copy: Some(Copies::new()).into(), ..self }
     }
 
+    pub(super) fn is_copying(&self) -> bool {
+        self.copy.borrow().is_some()
+    }
+
     pub(super) fn take_copy(&self) -> Option<Copies> {
         self.copy.take()
     }
 
     /// Counts the file at a true path as part of the world, though the server does not read it.
     pub(super) fn keep(&self, path: String) {
-        if !self.list(&path).is_ok_and(|inside| !inside.is_empty()) {
+        if !self.added.contains_key(&path)
+            && !self.list(&path).is_ok_and(|inside| !inside.is_empty())
+        {
             self.used.borrow_mut().insert(path);
         }
     }
@@ -163,6 +210,17 @@ impl Files {
     pub(super) fn used(&self) -> BTreeSet<String> {
         self.used.borrow().clone()
     }
+}
+
+/// What comes next in those of `paths` that are in `directory`.
+fn names_in<'a>(
+    paths: impl Iterator<Item = &'a String>,
+    directory: &str,
+) -> impl Iterator<Item = String> {
+    let prefix = if directory.is_empty() { "".into() } else { format!("{directory}/") };
+    paths
+        .filter_map(move |path| Some(path.strip_prefix(&prefix)?.split('/').next()?.to_owned()))
+        .filter(|it| !it.is_empty())
 }
 
 /// Reads a plain file of at most `limit` bytes. A pipe or a device could block, or never end.

@@ -44,3 +44,8 @@ pub(super) const CLEAR_ZONES: usize = 64;
 pub(super) const SCATTERED: u64 = 1_000_000;
 /// Errors that one run lists, and warnings likewise. The rest are counted.
 pub(super) const PROBLEMS: usize = 500;
+/// Zones of one world.
+pub(super) const ZONES: usize = 1024;
+/// Files and folders that they share, and the bytes of one.
+pub(super) const SHARED_FILES: usize = 8192;
+pub(super) const SHARED_FILE_BYTES: u64 = 64 << 20;

@@ -180,7 +180,7 @@ impl<'a> Manifest<'a> {
     }
 }
 
-fn name(node: &Node) -> Result<String, Problem> {
+pub(super) fn name(node: &Node) -> Result<String, Problem> {
     let name = node.text()?;
     if (1..=limits::NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control)
     {

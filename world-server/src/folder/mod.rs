@@ -27,6 +27,7 @@ mod terrain;
 mod tests;
 mod text;
 mod types;
+mod zones;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -60,6 +61,9 @@ pub(crate) const GROUND: &str = "ground";
 pub struct LoadedWorld {
     /// What the world is called.
     pub name: String,
+    /// The names of its zones, if it declares any. The rest of this is then of the one that was
+    /// [asked for](Source::zone), or else of the first.
+    pub zones: Vec<String>,
     /// Its settings, types and terrain, which take effect at every start.
     pub rules: Arc<Rules>,
     /// The children of the root, in order. They seed an empty store, once.
@@ -83,7 +87,7 @@ pub(crate) type Copies = BTreeMap<String, Vec<u8>>;
 /// # Errors
 /// Every mistake in every file, with the warnings among them.
 pub fn load(source: &Source, builder: RulesBuilder) -> Result<LoadedWorld, Problems> {
-    load_files(&source.files(), &source.name(), builder)
+    load_copying(source, builder, false)
 }
 
 /// As [`load`]. If it `copies`, it keeps the very bytes that it has read.
@@ -93,7 +97,7 @@ pub(crate) fn load_copying(
     copies: bool,
 ) -> Result<LoadedWorld, Problems> {
     let files = if copies { source.files().copying() } else { source.files() };
-    load_files(&files, &source.name(), builder)
+    load_part(&files, &source.name(), source.1.as_deref(), builder)
 }
 
 pub(crate) fn load_copy(copy: Copies, builder: RulesBuilder) -> Result<LoadedWorld, Problems> {
@@ -106,13 +110,34 @@ fn load_files(
     default_name: &str,
     builder: RulesBuilder,
 ) -> Result<LoadedWorld, Problems> {
+    load_part(files, default_name, None, builder)
+}
+
+fn load_part(
+    files: &Files,
+    default_name: &str,
+    zone: Option<&str>,
+    builder: RulesBuilder,
+) -> Result<LoadedWorld, Problems> {
     let report = Report::default();
     let document = Document::read(files, MANIFEST, &report);
     if !manifest::is_of_known_format(&document, &report) {
         return Err(report.finish());
     }
+    // Among a zone's own keys, `zones` is reported as unknown.
+    let outer = zones::Outer::of(files);
+    if outer.is_none() && (zone.is_some() || document.root.entry("zones").is_some()) {
+        return match report.error_count() {
+            0 => zones::load(files, &document, default_name, zone, &builder),
+            _ => Err(report.finish()),
+        };
+    }
     let mut manifest = Manifest::read(&document, files, &report);
     let mut types = Types::read(files, &report);
+    if let Some(outer) = &outer {
+        outer.add_to(&mut manifest, &report);
+        outer.check_ways(&manifest, &types, &report);
+    }
 
     let (builder, broken_models) = models::declare(files, builder, &report);
     let mut builder = builder.with_settings(manifest.settings.clone());
@@ -154,5 +179,15 @@ fn load_files(
     }
     let name = manifest.name.unwrap_or_else(|| default_name.to_owned());
     let (paths, copy) = (files.used(), files.take_copy());
-    Ok(LoadedWorld { name, rules, entities, links, warnings: problems, assets, paths, copy })
+    Ok(LoadedWorld {
+        name,
+        zones: Vec::new(),
+        rules,
+        entities,
+        links,
+        warnings: problems,
+        assets,
+        paths,
+        copy,
+    })
 }

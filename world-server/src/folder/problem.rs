@@ -194,6 +194,19 @@ impl Report {
         }
     }
 
+    /// Adds those of another report that this one lacks, as when zones share a faulty file.
+    pub(super) fn merge(&self, other: Problems) {
+        for problem in other.listed {
+            let is_same = |it: &Problem| {
+                (it.file(), it.line(), it.message())
+                    == (problem.file(), problem.line(), problem.message())
+            };
+            if !self.listed.borrow().iter().any(is_same) {
+                self.add(problem);
+            }
+        }
+    }
+
     /// The value, or nothing once its problem is noted.
     pub(super) fn keep<T>(&self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.add(problem)).ok()

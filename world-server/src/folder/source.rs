@@ -16,9 +16,9 @@ static WORLDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/worlds");
 /// Marks a name as that of a bundled world, whatever directories there are.
 const BUNDLED: &str = "bundled:";
 
-/// A bundled world, or a directory that holds a `world.toml`.
+/// A bundled world, or a directory that holds a `world.toml`; or one zone of either.
 #[derive(Clone, Debug)]
-pub struct Source(Origin);
+pub struct Source(Origin, pub(super) Option<String>);
 
 #[derive(Clone, Debug)]
 enum Origin {
@@ -61,9 +61,24 @@ pub enum SourceError {
 
 impl Source {
     /// The directory `name` if it holds a `world.toml`, or else the bundled world `name`. The path
-    /// of a `world.toml` stands for its directory.
+    /// of a `world.toml` stands for its directory. `WORLD#ZONE` is one zone of a world.
     pub fn parse(name: impl AsRef<OsStr>) -> Result<Self, SourceError> {
-        let path = Path::new(name.as_ref());
+        Self::whole(name.as_ref()).or_else(|error| {
+            let parts = name.as_ref().to_str().and_then(|it| it.rsplit_once('#'));
+            parts
+                .and_then(|(world, zone)| Some(Self::whole(world.as_ref()).ok()?.zone(zone)))
+                .ok_or(error)
+        })
+    }
+
+    /// One of its zones.
+    #[must_use]
+    pub fn zone(&self, name: &str) -> Self {
+        Self(self.0.clone(), Some(name.trim().to_lowercase()))
+    }
+
+    fn whole(name: &OsStr) -> Result<Self, SourceError> {
+        let path = Path::new(name);
         let name = path.to_string_lossy();
         let unknown = || SourceError::Unknown { name: name.to_string() };
         if let Some(name) = name.strip_prefix(BUNDLED) {
@@ -87,9 +102,10 @@ impl Source {
     /// Text that [`parse`](Self::parse) turns into this same world from any working directory:
     /// `bundled:NAME`, or an absolute path. A path that is not Unicode does not survive it.
     pub fn locator(&self) -> String {
+        let zone = self.1.as_ref().map(|zone| format!("#{zone}")).unwrap_or_default();
         match &self.0 {
-            Origin::Bundled(name) => format!("{BUNDLED}{name}"),
-            Origin::Directory { absolute, .. } => absolute.to_string_lossy().into_owned(),
+            Origin::Bundled(name) => format!("{BUNDLED}{name}{zone}"),
+            Origin::Directory { absolute, .. } => format!("{}{zone}", absolute.to_string_lossy()),
         }
     }
 
@@ -113,15 +129,15 @@ impl Source {
                 if let Some(world) = WORLDS.get_dir(name) {
                     gather(world, "", &mut contents);
                 }
-                Files::in_memory(self.locator(), contents)
+                Files::in_memory(format!("{BUNDLED}{name}"), contents)
             }
             Origin::Directory { given, absolute } => Files::on_disk(given, absolute),
         }
     }
 
-    fn bundled(name: &str) -> Option<Self> {
+    pub(super) fn bundled(name: &str) -> Option<Self> {
         let found = Self::bundled_names().find(|known| known.eq_ignore_ascii_case(name.trim()));
-        found.map(|name| Self(Origin::Bundled(name)))
+        found.map(|name| Self(Origin::Bundled(name), None))
     }
 
     fn directory(path: &Path) -> Result<Option<Self>, SourceError> {
@@ -137,7 +153,7 @@ impl Source {
         let absolute = given.canonicalize().map_err(unreadable)?;
         let mut entries = absolute.read_dir().map_err(unreadable)?.flatten();
         let is_world = entries.any(|entry| is_manifest(&entry.file_name()));
-        Ok(is_world.then(|| Self(Origin::Directory { given: given.to_owned(), absolute })))
+        Ok(is_world.then(|| Self(Origin::Directory { given: given.to_owned(), absolute }, None)))
     }
 }
 

@@ -5,6 +5,7 @@ mod connections;
 mod hosts;
 mod origins;
 mod pages;
+pub(crate) mod pinned;
 mod tls;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};

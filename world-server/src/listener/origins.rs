@@ -16,15 +16,17 @@ use crate::services::admin_method;
 const ANY: &str = "*";
 /// Without this, a browser asks leave before nearly every `SendIntents`.
 const PREFLIGHT_LIFE: Duration = Duration::from_secs(2 * 60 * 60);
-const SENT: [&str; 6] = [
+const SENT: [&str; 7] = [
     "authorization",
     "content-type",
     "grpc-timeout",
     demesne_protocol::CLAIM_KEY,
+    demesne_protocol::ZONE_KEY,
     "x-grpc-web",
     "x-user-agent",
 ];
-const READ: [&str; 2] = ["grpc-status", "grpc-message"];
+const READ: [&str; 4] =
+    ["grpc-status", "grpc-message", demesne_protocol::ELSEWHERE_KEY, demesne_protocol::SERVERS_KEY];
 
 #[derive(Clone)]
 pub(super) struct Origins {

@@ -12,6 +12,7 @@ use demesne_domains::Phase;
 use demesne_persistence::Journal;
 use demesne_protocol::v1;
 
+pub(crate) use self::exposition::exposition;
 use crate::limits;
 
 /// The parts of a tick. `None` is all that follows the step: the journal's hand-over, and frames.
@@ -104,6 +105,10 @@ impl Metrics {
         self.history().iter().filter(|sample| sample.time_ms > time_ms).cloned().collect()
     }
 
+    pub(crate) fn last_sample(&self) -> v1::Sample {
+        self.history().back().cloned().unwrap_or_default()
+    }
+
     /// Adds a sample to the history each second, until the journal stops.
     pub(crate) async fn keep_history(self: Arc<Self>, journal: Journal) {
         let totals = || {
@@ -113,11 +118,13 @@ impl Metrics {
                 ticks,
                 self.phase_ns.each_ref().map(Number::get),
                 self.sent_bytes.get(),
+                journal.health(),
             )
         };
         let mut last = totals();
         while tokio::time::timeout(Duration::from_secs(1), journal.stopped()).await.is_err() {
-            let (then, ticks, phase_ns, sent_bytes) = std::mem::replace(&mut last, totals());
+            let (then, ticks, phase_ns, sent_bytes, store) = std::mem::replace(&mut last, totals());
+            let per_s = |count: u64| count as f32 / (last.0 - then).as_secs_f32();
             let ticks = last.1 - ticks;
             let mean_ms =
                 |(now, then): (&u64, u64)| (now - then) as f32 / 1e6 / ticks.max(1) as f32;
@@ -129,8 +136,10 @@ impl Metrics {
                 longest_tick_ms: self.longest_ns.0.swap(0, Relaxed) as f32 / 1e6,
                 clients: self.clients.get() as u32,
                 entities: self.entities.get(),
-                sent_bytes_per_s: (last.3 - sent_bytes) as f32 / (last.0 - then).as_secs_f32(),
-                store_lag_ms: journal.health().lag.as_secs_f32() * 1000.0,
+                sent_bytes_per_s: per_s(last.3 - sent_bytes),
+                store_lag_ms: last.4.lag.as_secs_f32() * 1000.0,
+                commits_per_s: per_s(last.4.commits - store.commits),
+                written_bytes_per_s: per_s(last.4.written_bytes - store.written_bytes),
             };
             let mut history = self.history();
             if history.len() == limits::SAMPLES {

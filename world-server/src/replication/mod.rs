@@ -114,6 +114,9 @@ impl Replicator {
             viewers.all.iter_mut().for_each(|it| it.ground.reshape(reshaped.holder, block));
         }
         viewers.all.iter_mut().for_each(|viewer| viewer.add_ground(world, tiles));
+        if let Some(ground) = world.block_ground() {
+            viewers.all.iter_mut().for_each(|viewer| viewer.add_blocks(world, ground, output));
+        }
         world.share_work(&mut viewers.all, |viewer| viewer.build(world, news, states, *turn));
         *turn += 1;
         &mut viewers.all

@@ -19,19 +19,22 @@ use crate::{limits, wire};
 pub(super) struct Accounts {
     pub(super) store: Store,
     pub(super) sessions: Sessions,
+    /// Whether other servers have sessions of them too.
+    pub(super) is_shared: bool,
     passwords: Passwords,
     admission: Admission,
     /// No session opens while an account changes, or a login could slip past a ban or a reset.
-    changing: RwLock<()>,
+    pub(super) changing: RwLock<()>,
     logins_by_address: Throttle<Address>,
     tries_by_address: Throttle<Address>,
     tries_by_account: Throttle<String>,
 }
 
 impl Accounts {
-    pub(super) fn new(store: Store, admission: Admission) -> Self {
+    pub(super) fn new(store: Store, admission: Admission, is_shared: bool) -> Self {
         Self {
             store,
+            is_shared,
             sessions: Sessions::default(),
             passwords: Passwords::new(),
             admission,
@@ -50,7 +53,7 @@ impl Accounts {
         from: Option<Address>,
         is_free: impl Future<Output = Result<(), Status>>,
     ) -> Result<Arc<Session>, Status> {
-        take(&self.logins_by_address, from.as_ref(), "logins from this address")?;
+        self.take_login_from(from)?;
         let key = key_of(name)?;
         passwords::check_length(&password)?;
         if password.is_empty() && !self.admission.guests {
@@ -74,14 +77,24 @@ impl Accounts {
             self.check_password(&key, &checked, password, from).await?;
         }
         let _unchanging = self.changing.read().await;
-        let account = self.get(&key).await?;
-        if account.password_hash != checked.password_hash {
-            return Err(Status::unauthenticated("the password has just been changed"));
+        let current = async || {
+            let account = self.get(&key).await?;
+            if account.password_hash != checked.password_hash {
+                return Err(Status::unauthenticated("the password has just been changed"));
+            }
+            moderation::refusal("banned", &account.standing.ban).map_or(Ok(account), Err)
+        };
+        let session = self.sessions.open(key.clone(), current().await?)?;
+        if self.is_shared {
+            // A change on another server either finds the session, or is found here.
+            self.share(&session).await?;
+            session.set_standing(current().await?.standing);
         }
-        if let Some(ban) = moderation::refusal("banned", &account.standing.ban) {
-            return Err(ban);
-        }
-        self.sessions.open(key, account)
+        Ok(session)
+    }
+
+    pub(super) fn take_login_from(&self, from: Option<Address>) -> Result<(), Status> {
+        take(&self.logins_by_address, from.as_ref(), "logins from this address")
     }
 
     /// Also returns whether it is new. If not, the account is the one that was there first.
@@ -125,11 +138,8 @@ impl Accounts {
                 account.password_hash = hash;
             }
         };
-        let end = move |account: &Account, other: &Session| {
-            (account.password_hash == stored && !std::ptr::eq(other, &*session))
-                .then(password_changed)
-        };
-        if self.change(key, change, end).await?.password_hash != wanted {
+        let end = move |account: &Account| (account.password_hash == stored).then(password_changed);
+        if self.change(key, change, end, Some(session)).await?.password_hash != wanted {
             return Err(password_changed());
         }
         Ok(())
@@ -142,8 +152,12 @@ impl Accounts {
     ) -> Result<Account, Status> {
         self.get(&key).await?;
         let hash = Some(self.passwords.hash(password).await?);
-        let reset =
-            self.change(key.clone(), |it| it.password_hash = hash, |_, _| Some(password_changed()));
+        let reset = self.change(
+            key.clone(),
+            |it| it.password_hash = hash,
+            |_| Some(password_changed()),
+            None,
+        );
         reset.await.inspect(|_| self.tries_by_account.forgive(&key))
     }
 
@@ -151,12 +165,13 @@ impl Accounts {
         self.store.account(key).await.map_err(unavailable)?.ok_or_else(|| missing(key))
     }
 
-    /// Stores a change, and ends each session of the account for which `end` gives a reason.
+    /// Stores a change, and ends the account's sessions but `spared` if `end` gives a reason.
     pub(super) async fn change(
         self: &Arc<Self>,
         key: String,
         change: impl FnOnce(&mut Account) + Send + 'static,
-        end: impl Fn(&Account, &Session) -> Option<Status> + Send + 'static,
+        end: impl FnOnce(&Account) -> Option<Status> + Send + 'static,
+        spared: Option<Arc<Session>>,
     ) -> Result<Account, Status> {
         let this = self.clone();
         // A task of its own, so that a caller who hangs up cannot leave it half done.
@@ -164,11 +179,13 @@ impl Accounts {
             let _changing = this.changing.write().await;
             let changed = this.store.update_account(&key, change).await.map_err(unavailable)?;
             let account = changed.ok_or_else(|| missing(&key))?;
+            let why = end(&account);
             for session in this.sessions.of_account(&key) {
                 session.set_standing(account.standing.clone());
-                end(&account, &session).into_iter().for_each(|why| session.end(why));
+                let is_spared = spared.as_ref().is_some_and(|it| Arc::ptr_eq(it, &session));
+                why.iter().filter(|_| !is_spared).for_each(|why| session.end(why.clone()));
             }
-            Ok(account)
+            this.revise(&key, why.as_ref(), spared.as_deref()).await.map(|()| account)
         });
         task.await.map_err(internal)?
     }
@@ -254,7 +271,8 @@ mod tests {
     async fn an_address_that_has_used_up_its_attempts_is_refused_and_others_are_not() {
         let folder = tempfile::TempDir::new().unwrap();
         let admission = Admission { guests: true, newcomers: true };
-        let mut accounts = Accounts::new(Store::open(folder.path()).await.unwrap(), admission);
+        let mut accounts =
+            Accounts::new(Store::open(folder.path()).await.unwrap(), admission, false);
         let hour = std::time::Duration::from_secs(3600);
         accounts.tries_by_address = Throttle::new((2, hour));
         accounts.logins_by_address = Throttle::new((6, hour));

@@ -6,42 +6,33 @@ use demesne_domains::{
     Clearance, Code, Destination, Entity, EntityId, Error, Input, NewEntity, Op, SightStep,
     Snapshot, World,
 };
-use demesne_persistence::{Journal, Store};
 use demesne_protocol::v1::{self, admin_service_server::AdminService};
 use tonic::{Request, Response, Status};
 
 use super::accounts::Accounts;
 use super::backups::{Backups, Pieces};
 use super::deeds::{self, Deed};
+use super::dispatch::zone_of;
 use super::moderation::Moderation;
 use super::queries;
 use crate::audit::{Audit, Entry};
-use crate::zone::{Control, ZoneHandle};
+use crate::realm::{Hosted, Realm};
+use crate::zone::Control;
 use crate::{limits, wire};
 
 type Answer<T> = Result<Response<T>, Status>;
 
 pub(super) struct Admin {
-    zone: ZoneHandle,
-    journal: Journal,
     backups: Backups,
     moderation: Moderation,
     audit: Audit,
 }
 
 impl Admin {
-    pub(super) fn new(
-        zone: ZoneHandle,
-        store: Store,
-        journal: Journal,
-        accounts: Arc<Accounts>,
-        audit: Audit,
-    ) -> Self {
+    pub(super) fn new(realm: Arc<Realm>, accounts: Arc<Accounts>, audit: Audit) -> Self {
         Self {
-            zone: zone.clone(),
-            backups: Backups::new(store, journal.clone()),
-            journal,
-            moderation: Moderation(accounts, zone),
+            backups: Backups::new(realm.clone()),
+            moderation: Moderation(accounts, realm),
             audit,
         }
     }
@@ -72,7 +63,10 @@ impl Admin {
         let details = serde_json::json!({ "name": request.get_ref().name });
         self.audit.begin(request, action, details).around(work).await.map(Response::new)
     }
+}
 
+/// The calls of an admin about one zone.
+impl Hosted {
     /// Returns the entity as the op left it.
     async fn edit(&self, mut entry: Entry, op: Op) -> Answer<v1::Entity> {
         let target = op.to;
@@ -116,44 +110,51 @@ impl Admin {
 impl AdminService for Admin {
     type BackupStream = Pieces;
 
-    async fn status(&self, _: Request<v1::StatusRequest>) -> Answer<v1::WorldStatus> {
-        self.control(Control::Status).await
+    async fn status(&self, request: Request<v1::StatusRequest>) -> Answer<v1::WorldStatus> {
+        let hosted = zone_of(&request)?;
+        hosted.control(Control::Status).await
     }
 
     async fn create(&self, request: Request<v1::CreateRequest>) -> Answer<v1::Entity> {
+        let hosted = zone_of(&request)?;
         let (entry, v1::CreateRequest { r#type, parent, pos, orientation, props }) =
             self.open(request);
         let mut new = NewEntity::of(r#type);
         new.pos = pos.map(wire::read_vec3);
         new.orientation = orientation.map(wire::read_quat);
         new.props = wire::read_patch(props);
-        self.edit(entry, Op::create(parent.map_or(self.zone.root(), EntityId), new)).await
+        hosted.edit(entry, Op::create(parent.map_or(hosted.zone.root(), EntityId), new)).await
     }
 
     async fn get(&self, request: Request<v1::GetRequest>) -> Answer<v1::Entity> {
+        let hosted = zone_of(&request)?;
         let id = EntityId(request.get_ref().id);
-        let entity = self.zone.read(move |world| Ok(world.entity(id)?.snapshot())).await?;
+        let entity = hosted.zone.read(move |world| Ok(world.entity(id)?.snapshot())).await?;
         Ok(Response::new(describe(&entity)))
     }
 
     async fn set(&self, request: Request<v1::SetRequest>) -> Answer<v1::Entity> {
+        let hosted = zone_of(&request)?;
         let (entry, v1::SetRequest { id, patch }) = self.open(request);
-        self.edit(entry, Op::patch(EntityId(id), wire::read_patch(patch))).await
+        hosted.edit(entry, Op::patch(EntityId(id), wire::read_patch(patch))).await
     }
 
     async fn r#move(&self, request: Request<v1::MoveRequest>) -> Answer<v1::Entity> {
+        let hosted = zone_of(&request)?;
         let (entry, v1::MoveRequest { id, to, pos, orientation, amount }) = self.open(request);
         let mut destination = Destination::default();
         destination.parent = to.map(EntityId);
         destination.pos = pos.map(wire::read_vec3);
         destination.orientation = orientation.map(wire::read_quat);
         destination.amount = amount;
-        self.edit(entry, Op::move_to(EntityId(id), destination)).await
+        hosted.edit(entry, Op::move_to(EntityId(id), destination)).await
     }
 
     async fn delete(&self, request: Request<v1::DeleteRequest>) -> Answer<v1::DeleteResponse> {
+        let hosted = zone_of(&request)?;
         let (entry, v1::DeleteRequest { id }) = self.open(request);
-        match entry.around(self.zone.change(Input::Admin(Op::delete(EntityId(id))))).await?.entity {
+        match entry.around(hosted.zone.change(Input::Admin(Op::delete(EntityId(id))))).await?.entity
+        {
             None => Ok(Response::new(v1::DeleteResponse { deleted: id })),
             Some(_) => Err(Status::failed_precondition(format!(
                 "a ruleset handled the op, and kept entity {id}"
@@ -162,39 +163,46 @@ impl AdminService for Admin {
     }
 
     async fn equip(&self, request: Request<v1::EquipRequest>) -> Answer<v1::Entity> {
+        let hosted = zone_of(&request)?;
         let (entry, v1::EquipRequest { id, slot, item }) = self.open(request);
-        self.edit(entry, Op::wield(EntityId(id), slot, item.map(EntityId))).await
+        hosted.edit(entry, Op::wield(EntityId(id), slot, item.map(EntityId))).await
     }
 
     async fn r#use(&self, request: Request<v1::UseRequest>) -> Answer<v1::Entity> {
+        let hosted = zone_of(&request)?;
         let (entry, v1::UseRequest { actor, target, verb }) = self.open(request);
         let (actor, target) = (EntityId(actor), EntityId(target));
         let work = async {
             let check =
                 move |world: &World| check_sees(world.entity(actor)?, world.entity(target)?);
-            self.zone.read(check).await?;
-            self.zone.change(Input::Admin(Op::use_as(target, verb).by(actor))).await
+            hosted.zone.read(check).await?;
+            hosted.zone.change(Input::Admin(Op::use_as(target, verb).by(actor))).await
         };
         entry.around(work).await?;
-        let actor = self.zone.read(move |world| Ok(world.entity(actor).ok().map(Entity::snapshot)));
+        let actor =
+            hosted.zone.read(move |world| Ok(world.entity(actor).ok().map(Entity::snapshot)));
         let gone = || Status::not_found("it was done, and then the actor was deleted");
         Ok(Response::new(describe(&actor.await?.ok_or_else(gone)?)))
     }
 
     async fn uses(&self, request: Request<v1::ActorUsesRequest>) -> Answer<v1::UseList> {
-        self.query(request, |world, v1::ActorUsesRequest { actor, target }| {
-            let (actor, target) = (world.entity(EntityId(actor))?, world.entity(EntityId(target))?);
-            let mut list = wire::uses(actor, target);
-            if let Err(unseen) = check_sees(actor, target) {
-                let refusal = wire::refusal(&wire::status(unseen));
-                list.uses.iter_mut().for_each(|it| it.refusal = Some(refusal.clone()));
-            }
-            Ok(list)
-        })
-        .await
+        let hosted = zone_of(&request)?;
+        hosted
+            .query(request, |world, v1::ActorUsesRequest { actor, target }| {
+                let (actor, target) =
+                    (world.entity(EntityId(actor))?, world.entity(EntityId(target))?);
+                let mut list = wire::uses(actor, target);
+                if let Err(unseen) = check_sees(actor, target) {
+                    let refusal = wire::refusal(&wire::status(unseen));
+                    list.uses.iter_mut().for_each(|it| it.refusal = Some(refusal.clone()));
+                }
+                Ok(list)
+            })
+            .await
     }
 
     async fn find(&self, request: Request<v1::FindRequest>) -> Answer<v1::FindResponse> {
+        let hosted = zone_of(&request)?;
         let request = request.into_inner();
         if let Some(near) = request.near.map(wire::read_vec3).filter(|near| !near.is_finite()) {
             return Err(Status::invalid_argument(format!("the point {near} is not finite")));
@@ -205,7 +213,7 @@ impl AdminService for Admin {
                 "the distance {within} is negative or not finite"
             )));
         }
-        let (found, next_page) = queries::find(&self.zone, request).await?;
+        let (found, next_page) = queries::find(&hosted.zone, request).await?;
         Ok(Response::new(v1::FindResponse {
             entities: found.iter().map(describe).collect(),
             next_page,
@@ -213,19 +221,22 @@ impl AdminService for Admin {
     }
 
     async fn sees(&self, request: Request<v1::SeesRequest>) -> Answer<v1::EntityIds> {
-        self.ids(request.get_ref().observer, |observer| observer.view()).await
+        let hosted = zone_of(&request)?;
+        hosted.ids(request.get_ref().observer, |observer| observer.view()).await
     }
 
     async fn seen_by(&self, request: Request<v1::SeenByRequest>) -> Answer<v1::EntityIds> {
-        self.ids(request.get_ref().target, |target| target.seen_by()).await
+        let hosted = zone_of(&request)?;
+        hosted.ids(request.get_ref().target, |target| target.seen_by()).await
     }
 
     async fn why(&self, request: Request<v1::WhyRequest>) -> Answer<v1::WhyResponse> {
+        let hosted = zone_of(&request)?;
         let v1::WhyRequest { observer, target } = request.into_inner();
         let read = move |world: &World| {
             Ok(world.entity(EntityId(observer))?.why(world.entity(EntityId(target))?))
         };
-        let why = self.zone.read(read).await?;
+        let why = hosted.zone.read(read).await?;
         Ok(Response::new(v1::WhyResponse {
             visible: why.visible,
             steps: why.steps.into_iter().map(step).collect(),
@@ -233,9 +244,10 @@ impl AdminService for Admin {
     }
 
     async fn ground(&self, request: Request<v1::GroundRequest>) -> Answer<v1::GroundResponse> {
+        let hosted = zone_of(&request)?;
         let v1::GroundRequest { x, z, domain } = request.into_inner();
-        let holder = domain.map_or(self.zone.root(), EntityId);
-        let ground = self.zone.read(move |world| world.entity(holder)?.ground(x, z)).await?;
+        let holder = domain.map_or(hosted.zone.root(), EntityId);
+        let ground = hosted.zone.read(move |world| world.entity(holder)?.ground(x, z)).await?;
         let normal = Some(wire::write_vec3(ground.normal));
         Ok(Response::new(v1::GroundResponse {
             height: ground.height,
@@ -245,37 +257,44 @@ impl AdminService for Admin {
     }
 
     async fn ray(&self, request: Request<v1::RayRequest>) -> Answer<v1::RayResponse> {
-        self.query(request, queries::ray).await
+        let hosted = zone_of(&request)?;
+        hosted.query(request, queries::ray).await
     }
 
     async fn in_sphere(&self, request: Request<v1::SphereRequest>) -> Answer<v1::EntityIds> {
-        self.query(request, queries::in_sphere).await
+        let hosted = zone_of(&request)?;
+        hosted.query(request, queries::in_sphere).await
     }
 
     async fn in_box(&self, request: Request<v1::BoxRequest>) -> Answer<v1::EntityIds> {
-        self.query(request, queries::in_box).await
+        let hosted = zone_of(&request)?;
+        hosted.query(request, queries::in_box).await
     }
 
     async fn nearest(&self, request: Request<v1::NearestRequest>) -> Answer<v1::NearestResponse> {
-        self.query(request, queries::nearest).await
+        let hosted = zone_of(&request)?;
+        hosted.query(request, queries::nearest).await
     }
 
     async fn pause(&self, request: Request<v1::PauseRequest>) -> Answer<v1::WorldStatus> {
-        self.open(request).0.around(self.control(Control::Pause)).await
+        let hosted = zone_of(&request)?;
+        self.open(request).0.around(hosted.control(Control::Pause)).await
     }
 
     async fn resume(&self, request: Request<v1::ResumeRequest>) -> Answer<v1::WorldStatus> {
-        self.open(request).0.around(self.control(Control::Resume)).await
+        let hosted = zone_of(&request)?;
+        self.open(request).0.around(hosted.control(Control::Resume)).await
     }
 
     async fn step(&self, request: Request<v1::StepRequest>) -> Answer<v1::WorldStatus> {
+        let hosted = zone_of(&request)?;
         let (ticks, limit) = (request.get_ref().ticks, limits::STEP_TICKS);
         if !(1..=limit).contains(&ticks) {
             return Err(Status::invalid_argument(format!(
                 "a step is from 1 to {limit} ticks, not {ticks}"
             )));
         }
-        self.open(request).0.around(self.control(Control::Step(ticks))).await
+        self.open(request).0.around(hosted.control(Control::Step(ticks))).await
     }
 
     async fn backup(&self, request: Request<v1::BackupRequest>) -> Answer<Pieces> {

@@ -9,16 +9,23 @@ use tonic::{Request, Response, Status};
 use super::accounts::Accounts;
 use crate::folder::Assets;
 use crate::limits;
+use crate::realm::Realm;
 
 pub(super) struct AssetShelf {
     accounts: Arc<Accounts>,
-    /// A reload replaces them.
-    assets: watch::Receiver<Assets>,
+    realm: Arc<Realm>,
 }
 
 impl AssetShelf {
-    pub(super) fn new(assets: watch::Receiver<Assets>, accounts: Arc<Accounts>) -> Self {
-        Self { accounts, assets }
+    pub(super) fn new(realm: Arc<Realm>, accounts: Arc<Accounts>) -> Self {
+        Self { accounts, realm }
+    }
+
+    /// Those of the zone in which the caller has last played here, or else of any. A reload replaces them.
+    fn shelf<T>(&self, request: &Request<T>) -> Result<watch::Receiver<Assets>, Status> {
+        let last = self.accounts.sessions.admit(request)?.zone().upgrade();
+        let zone = last.or_else(|| self.realm.all_hosted().into_iter().next());
+        Ok(zone.ok_or_else(|| Status::unavailable("this server runs no zone"))?.reloader.assets())
     }
 }
 
@@ -28,8 +35,8 @@ impl AssetService for AssetShelf {
         &self,
         request: Request<v1::ListAssetsRequest>,
     ) -> Result<Response<v1::ListAssetsResponse>, Status> {
-        self.accounts.sessions.admit(&request)?;
-        let assets = self.assets.borrow();
+        let shelf = self.shelf(&request)?;
+        let assets = shelf.borrow();
         let listed = assets.0.iter().map(|(path, asset)| v1::Asset {
             path: path.clone(),
             hash: asset.hash.into(),
@@ -42,11 +49,11 @@ impl AssetService for AssetShelf {
         &self,
         request: Request<v1::FetchAssetRequest>,
     ) -> Result<Response<v1::FetchAssetResponse>, Status> {
-        self.accounts.sessions.admit(&request)?;
+        let shelf = self.shelf(&request)?;
         let v1::FetchAssetRequest { hash, offset } = request.into_inner();
         let unknown =
             || Status::not_found("no file has that hash; ListAssets gives those there are");
-        let assets = self.assets.borrow();
+        let assets = shelf.borrow();
         let file = &assets.0.values().find(|asset| asset.hash == *hash).ok_or_else(unknown)?.bytes;
         let rest = usize::try_from(offset).ok().and_then(|offset| file.get(offset..));
         let past_end = || Status::out_of_range(format!("the file has only {} bytes", file.len()));

@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use demesne_domains::ChangeSet;
-use demesne_persistence::{Error, Export, Format, Journal, Store};
+use demesne_persistence::{Error, Export, Format, Journal};
 use demesne_protocol::v1;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
 use crate::limits;
+use crate::realm::Realm;
 
 /// How often a backup that waits for the last changes looks whether the store is failing.
 const TROUBLE_POLL: Duration = Duration::from_millis(100);
@@ -18,14 +19,13 @@ const TROUBLE_POLL: Duration = Duration::from_millis(100);
 pub(super) type Pieces = ReceiverStream<Result<v1::BackupPiece, Status>>;
 
 pub(super) struct Backups {
-    store: Store,
-    journal: Journal,
+    realm: Arc<Realm>,
     turns: Arc<Semaphore>,
 }
 
 impl Backups {
-    pub(super) fn new(store: Store, journal: Journal) -> Self {
-        Self { store, journal, turns: Arc::new(Semaphore::new(limits::BACKUPS)) }
+    pub(super) fn new(realm: Arc<Realm>) -> Self {
+        Self { realm, turns: Arc::new(Semaphore::new(limits::BACKUPS)) }
     }
 
     pub(super) async fn start(&self, readable: bool) -> Result<Pieces, Status> {
@@ -33,9 +33,11 @@ impl Backups {
             let limit = limits::BACKUPS;
             Status::resource_exhausted(format!("{limit} backups are running; wait for one to end"))
         })?;
-        self.catch_up().await;
+        for hosted in self.realm.all_hosted() {
+            Self::catch_up(&hosted.journal).await;
+        }
         let format = if readable { Format::JsonLines } else { Format::Binary };
-        let export = self.store.export(format).await.map_err(failure)?;
+        let export = self.realm.store.export(format).await.map_err(failure)?;
         let (sender, pieces) = mpsc::channel(1);
         tokio::spawn(async move {
             pass_on(export, &sender).await;
@@ -47,12 +49,11 @@ impl Backups {
 
     /// Waits for what is applied and not yet durable, so that a paused world is copied exactly.
     /// A failing store is backed up as it is: that is when a backup is wanted most.
-    async fn catch_up(&self) {
-        let ticket = self.journal.submit(ChangeSet::default(), true);
-        while self.journal.trouble().is_none()
-            && tokio::time::timeout(TROUBLE_POLL, self.journal.durable(ticket)).await.is_err()
-        {
-        }
+    async fn catch_up(journal: &Journal) {
+        let ticket = journal.submit(ChangeSet::default(), true);
+        while journal.trouble().is_none()
+            && tokio::time::timeout(TROUBLE_POLL, journal.durable(ticket)).await.is_err()
+        {}
     }
 }
 

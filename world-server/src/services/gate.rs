@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use demesne_persistence::Role;
 use demesne_protocol::v1;
 use subtle::ConstantTimeEq;
@@ -28,6 +30,7 @@ const READING: &[&str] = &[
     "ListChildren",
     "ListPlayers",
     "ListTypes",
+    "ListZones",
     "Map",
     "Nearest",
     "Outline",
@@ -41,20 +44,30 @@ const READING: &[&str] = &[
     "Why",
 ];
 
+/// The metadata in which another server says whose call it passes on.
+pub(super) const OPERATOR_KEY: &str = "demesne-operator";
+
 #[derive(Clone)]
 pub(super) struct Gate {
     admin_token: Arc<str>,
+    /// What the other servers of this world show.
+    secret: Arc<str>,
     accounts: Arc<Accounts>,
 }
 
 impl Gate {
-    pub(super) fn new(admin_token: &str, accounts: Arc<Accounts>) -> Self {
-        Self { admin_token: admin_token.into(), accounts }
+    pub(super) fn new(admin_token: &str, secret: &str, accounts: Arc<Accounts>) -> Self {
+        Self { admin_token: admin_token.into(), secret: secret.into(), accounts }
+    }
+
+    /// Whether it is one of this server's own, and so no session's.
+    pub(super) fn is_own(&self, token: &str) -> bool {
+        is(token, &self.admin_token) || is(token, &self.secret)
     }
 
     /// The name and the role of the caller.
     pub(super) fn identify(&self, token: &str) -> Result<(String, Role), Status> {
-        if token.as_bytes().ct_eq(self.admin_token.as_bytes()).into() {
+        if is(token, &self.admin_token) {
             return Ok(("admin.token".to_owned(), Role::Admin));
         }
         let session = self.accounts.sessions.find(token)?.ok_or_else(|| {
@@ -73,10 +86,16 @@ impl Gate {
 
 impl Interceptor for Gate {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        let (name, role) = self.identify(super::bearer(request.metadata())?)?;
-        let peer = Peer::of(&request)?;
+        let (token, peer) = (super::bearer(request.metadata())?, Peer::of(&request)?);
+        let passed_on = request.metadata().get(OPERATOR_KEY).filter(|_| is(token, &self.secret));
+        let (name, from, role) = match passed_on.and_then(|it| read(it.as_bytes())) {
+            Some(operator) => operator,
+            None => {
+                let (name, role) = self.identify(token)?;
+                (name, peer.address.map_or_else(|| "local".to_owned(), |it| it.to_string()), role)
+            }
+        };
         peer.recognise();
-        let from = peer.address.map_or_else(|| "local".to_owned(), |address| address.to_string());
         let shown = if role == Role::Admin { v1::Role::Admin } else { v1::Role::ReadOnly };
         request.extensions_mut().insert(Operator { name, from, role: shown });
         let uri = request.extensions().get::<CallUri>();
@@ -93,6 +112,20 @@ impl Interceptor for Gate {
             )),
         }
     }
+}
+
+fn is(token: &str, secret: &str) -> bool {
+    token.as_bytes().ct_eq(secret.as_bytes()).into()
+}
+
+/// For [`OPERATOR_KEY`].
+pub(super) fn spell(Operator { name, from, role }: &Operator) -> String {
+    STANDARD.encode(serde_json::json!([name, from, *role == v1::Role::Admin]).to_string())
+}
+
+fn read(spelt: &[u8]) -> Option<(String, String, Role)> {
+    let (name, from, is_admin) = serde_json::from_slice(&STANDARD.decode(spelt).ok()?).ok()?;
+    Some((name, from, if is_admin { Role::Admin } else { Role::ReadOnly }))
 }
 
 /// The method that `path` calls, if it is of a service for admins.

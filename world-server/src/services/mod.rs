@@ -4,7 +4,9 @@ mod accounts;
 mod admin;
 mod assets;
 mod backups;
+mod before;
 mod deeds;
+mod dispatch;
 mod gate;
 mod intents;
 mod moderation;
@@ -14,16 +16,18 @@ mod passwords;
 mod play;
 mod queries;
 mod sessions;
+mod sharing;
 mod throttle;
 
 use std::sync::Arc;
 
-use demesne_persistence::{Journal, Role, Store};
+use demesne_persistence::Role;
 use demesne_protocol::FILE_DESCRIPTOR_SET;
 use demesne_protocol::v1::admin_service_server::{self, AdminServiceServer};
 use demesne_protocol::v1::asset_service_server::AssetServiceServer;
 use demesne_protocol::v1::operations_service_server::OperationsServiceServer;
 use demesne_protocol::v1::play_service_server::{self, PlayServiceServer};
+use tokio::task::JoinSet;
 use tonic::Status;
 use tonic::metadata::MetadataMap;
 use tonic::service::Routes;
@@ -31,50 +35,48 @@ use tonic::service::interceptor::InterceptedService;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
+use self::before::Before;
 pub(crate) use self::gate::admin_method;
 use crate::audit::Audit;
 use crate::limits;
 use crate::listener::{Admission, Backstage};
-use crate::metrics::Metrics;
-use crate::reloader::Reloader;
-use crate::zone::ZoneHandle;
+use crate::metrics;
+use crate::realm::Realm;
 
 /// The empty name is the server as a whole.
 const HEALTH_NAMES: [&str; 3] =
     ["", play_service_server::SERVICE_NAME, admin_service_server::SERVICE_NAME];
 
-/// What the services work with.
-pub(crate) struct Parts {
-    pub(crate) zone: ZoneHandle,
-    pub(crate) store: Store,
-    pub(crate) journal: Journal,
-    pub(crate) metrics: Arc<Metrics>,
-    pub(crate) audit: Audit,
-    pub(crate) reloader: Arc<Reloader>,
-}
+struct Scraping(gate::Gate, Arc<Realm>);
 
-struct Scraping(gate::Gate, Arc<Metrics>, Journal);
-
+/// What they must keep doing goes into `chores`.
 pub(crate) async fn routes(
-    Parts { zone, store, journal, metrics, audit, reloader }: Parts,
+    realm: &Arc<Realm>,
+    audit: Audit,
     admin_token: &str,
     admission: Admission,
+    chores: &mut JoinSet<()>,
 ) -> (Routes, HealthReporter, Arc<dyn Backstage>) {
-    let accounts = Arc::new(accounts::Accounts::new(store.clone(), admission));
-    let play = PlayServiceServer::new(play::Play::new(zone.clone(), accounts.clone()))
+    let accounts =
+        Arc::new(accounts::Accounts::new(realm.store.clone(), admission, realm.has_zones()));
+    if realm.has_zones() {
+        chores.spawn(accounts.clone().follow_revisions());
+    }
+    let gate = gate::Gate::new(admin_token, &realm.card.secret, accounts.clone());
+    let (adoption, dispatch) =
+        (sharing::Adoption(accounts.clone(), gate.clone()), dispatch::Dispatch::new(realm.clone()));
+    let backstage = Arc::new(Scraping(gate.clone(), realm.clone()));
+    let play = PlayServiceServer::new(play::Play::new(realm.clone(), accounts.clone()))
         .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
-    let assets =
-        AssetServiceServer::new(assets::AssetShelf::new(reloader.assets(), accounts.clone()))
-            .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
-    let gate = gate::Gate::new(admin_token, accounts.clone());
-    let backstage = Arc::new(Scraping(gate.clone(), metrics.clone(), journal.clone()));
-    let admin = admin::Admin::new(zone.clone(), store, journal, accounts, audit.clone());
-    let admin =
-        AdminServiceServer::new(admin).max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
-    let admin = InterceptedService::new(admin, gate.clone());
-    let operations = operations::Operations { zone, metrics, audit, reloader };
-    let operations = OperationsServiceServer::new(operations)
+    let assets = AssetServiceServer::new(assets::AssetShelf::new(realm.clone(), accounts.clone()))
+        .max_decoding_message_size(limits::PLAY_MESSAGE_BYTES);
+    let admin = AdminServiceServer::new(admin::Admin::new(realm.clone(), accounts, audit.clone()))
         .max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
+    let admin = InterceptedService::new(Before(admin, dispatch.clone()), gate.clone());
+    let operations =
+        OperationsServiceServer::new(operations::Operations { realm: realm.clone(), audit })
+            .max_decoding_message_size(limits::ADMIN_MESSAGE_BYTES);
+    let operations = InterceptedService::new(Before(operations, dispatch), gate);
 
     let (reporter, health) = tonic_health::server::health_reporter();
     report(&reporter, ServingStatus::Serving).await;
@@ -85,10 +87,10 @@ pub(crate) async fn routes(
     };
     let small = limits::PUBLIC_MESSAGE_BYTES;
     const SOUND: &str = "the descriptors were built with the server";
-    let routes = Routes::new(play)
-        .add_service(assets)
-        .add_service(admin)
-        .add_service(InterceptedService::new(operations, gate))
+    let routes = Routes::new(Before(play, adoption.clone()))
+        .add_service(Before(assets, adoption.clone()))
+        .add_service(Before(admin, adoption.clone()))
+        .add_service(Before(operations, adoption))
         .add_service(health.max_decoding_message_size(small))
         .add_service(reflection().build_v1().expect(SOUND).max_decoding_message_size(small))
         .add_service(reflection().build_v1alpha().expect(SOUND).max_decoding_message_size(small));
@@ -102,7 +104,7 @@ impl Backstage for Scraping {
     }
 
     fn metrics(&self) -> String {
-        self.1.exposition(&self.2.health())
+        metrics::exposition(&self.1.all_hosted())
     }
 }
 

@@ -10,12 +10,12 @@ use tonic::Status;
 use super::accounts::{Accounts, key_of, unavailable};
 use super::{names, passwords};
 use crate::limits;
-use crate::zone::ZoneHandle;
+use crate::realm::Realm;
 
 /// The end of the year 9999, past which a date cannot be written.
 const LAST_SECOND: u64 = 253_402_300_799;
 
-pub(super) struct Moderation(pub(super) Arc<Accounts>, pub(super) ZoneHandle);
+pub(super) struct Moderation(pub(super) Arc<Accounts>, pub(super) Arc<Realm>);
 
 impl Moderation {
     pub(super) async fn list(&self, page: &str) -> Result<v1::ListAccountsResponse, Status> {
@@ -78,11 +78,12 @@ impl Moderation {
         Ok(self.describe(&key, account))
     }
 
-    /// It stores nothing, so it works while the store does not.
+    /// On this server it works while the store does not.
     pub(super) async fn kick(&self, request: v1::KickRequest) -> Result<v1::Account, Status> {
         let (key, reason) = (self.resolve(&request.name).await?, checked(request.reason)?);
         let why = Status::permission_denied(format!("the account was kicked{}", because(&reason)));
         self.0.sessions.of_account(&key).iter().for_each(|session| session.end(why.clone()));
+        self.0.revise(&key, Some(&why), None).await?;
         let account = self.describe(&key, self.0.get(&key).await?);
         tracing::info!(account = ?account.name, ?reason, "kicked");
         Ok(account)
@@ -123,7 +124,7 @@ impl Moderation {
         change: impl FnOnce(&mut Account) + Send + 'static,
         end: Option<Status>,
     ) -> Result<v1::Account, Status> {
-        let account = self.0.change(key.clone(), change, move |_, _| end.clone()).await?;
+        let account = self.0.change(key.clone(), change, move |_| end, None).await?;
         tracing::info!(account = ?account.name, standing = ?account.standing, "{done}");
         Ok(self.describe(&key, account))
     }

@@ -5,12 +5,12 @@ use tonic::Status;
 use unicode_security::{RestrictionLevel, RestrictionLevelDetection};
 
 use super::accounts::{Accounts, key_of, unavailable};
-use crate::zone::ZoneHandle;
+use crate::realm::Realm;
 
 /// Before an account is registered.
-pub(super) async fn check_for_account(zone: &ZoneHandle, name: &str) -> Result<(), Status> {
+pub(super) async fn check_for_account(realm: &Realm, name: &str) -> Result<(), Status> {
     let key = key_of(name)?;
-    match account_behind(zone, &key).await? {
+    match realm.account_behind(&key).await? {
         Some(owner) if owner != key => Err(taken(name, "another account's character")),
         _ => check_legible(name),
     }
@@ -18,14 +18,14 @@ pub(super) async fn check_for_account(zone: &ZoneHandle, name: &str) -> Result<(
 
 /// Before the account under `taker` takes a character, which may be new.
 pub(super) async fn check_for_character(
-    zone: &ZoneHandle,
+    realm: &Realm,
     accounts: &Accounts,
     taker: &str,
     name: &str,
 ) -> Result<(), Status> {
     let key = key_of(name)?;
     // The world decides about a character that it has.
-    if key == taker || account_behind(zone, &key).await?.is_some() {
+    if key == taker || realm.account_behind(&key).await?.is_some() {
         return Ok(());
     }
     match accounts.store.account(&key).await.map_err(unavailable)? {
@@ -36,20 +36,15 @@ pub(super) async fn check_for_character(
 
 /// The key of the account that has this name, or else a character of this name.
 pub(super) async fn resolve(
-    zone: &ZoneHandle,
+    realm: &Realm,
     accounts: &Accounts,
     name: &str,
 ) -> Result<String, Status> {
     let key = key_of(name)?;
-    match account_behind(zone, &key).await? {
+    match realm.account_behind(&key).await? {
         Some(owner) if !matches!(accounts.store.account(&key).await, Ok(Some(_))) => Ok(owner),
         _ => Ok(key),
     }
-}
-
-async fn account_behind(zone: &ZoneHandle, character: &str) -> Result<Option<String>, Status> {
-    let character = character.to_owned();
-    zone.read(move |world| Ok(world.account_behind(&character).map(str::to_owned))).await
 }
 
 fn check_legible(name: &str) -> Result<(), Status> {

@@ -16,11 +16,12 @@ use super::intents::{IntentReader, Messages};
 use super::names;
 use super::sessions::Session;
 use crate::listener::Peer;
-use crate::zone::{Frames, Link, ZoneHandle};
+use crate::realm::{Hosted, Realm};
+use crate::zone::{Frames, Link};
 use crate::{limits, wire};
 
 pub(super) struct Play {
-    zone: ZoneHandle,
+    realm: Arc<Realm>,
     accounts: Arc<Accounts>,
     /// By token, for as long as its `ReceiveFrames` is open: even if the token expires meanwhile.
     mailboxes: Arc<DashMap<String, Mailbox>>,
@@ -34,8 +35,8 @@ struct Mailbox {
 }
 
 impl Play {
-    pub(super) fn new(zone: ZoneHandle, accounts: Arc<Accounts>) -> Self {
-        Self { zone, accounts, mailboxes: Arc::default() }
+    pub(super) fn new(realm: Arc<Realm>, accounts: Arc<Accounts>) -> Self {
+        Self { realm, accounts, mailboxes: Arc::default() }
     }
 
     fn admit<T>(&self, request: &Request<T>) -> Result<Arc<Session>, Status> {
@@ -43,7 +44,7 @@ impl Play {
     }
 
     /// Also returns the work of reading its intents.
-    fn open_stream<M: Messages + Send + 'static>(
+    async fn open_stream<M: Messages + Send + 'static>(
         &self,
         session: Arc<Session>,
         metadata: &MetadataMap,
@@ -54,18 +55,31 @@ impl Play {
             let number = claim.to_str().ok().and_then(|text| text.trim().parse().ok());
             number.ok_or_else(|| Status::invalid_argument(format!("{key} is no decimal number")))
         });
-        let (link, frames) = Link::new();
-        let reader = IntentReader::new(self.zone.clone(), session.character()?, session, link);
+        let (character, (link, frames)) =
+            (self.accounts.character_of(&session).await?, Link::new());
+        let hosted = self.realm.locate(character).await?;
+        *session.zone() = Arc::downgrade(&hosted);
+        let reader = IntentReader::new(hosted.zone.clone(), character, session, link);
         Ok((frames, reader.run(messages, claim.transpose()?)))
     }
 
-    async fn characters(&self, account: &str) -> Result<Vec<v1::Character>, Status> {
-        let account = account.to_owned();
-        let characters = self.zone.read(move |world| Ok(world.characters(&account))).await?;
-        Ok(characters
-            .into_iter()
-            .map(|known| v1::Character { id: known.id.0, name: known.name })
-            .collect())
+    /// The caller's character, and the zone that it is in.
+    async fn whereabouts(&self, session: &Session) -> Result<(EntityId, Arc<Hosted>), Status> {
+        let (character, last) = (session.character()?, session.zone().upgrade());
+        match last.filter(|_| session.is_playing()) {
+            Some(hosted) => Ok((character, hosted)),
+            None => Ok((character, self.realm.locate(character).await?)),
+        }
+    }
+
+    /// So that a client knows where else to turn.
+    fn with_servers<T>(&self, message: T) -> Response<T> {
+        let mut response = Response::new(message);
+        if let (true, Ok(list)) = (self.realm.has_zones(), self.realm.addresses().join(",").parse())
+        {
+            response.metadata_mut().insert(demesne_protocol::SERVERS_KEY, list);
+        }
+        response
     }
 }
 
@@ -87,14 +101,14 @@ impl PlayService for Play {
         }
         let is_free = async {
             match may_register {
-                true => names::check_for_account(&self.zone, &name).await,
+                true => names::check_for_account(&self.realm, &name).await,
                 false => Err(Status::unauthenticated("there is no such account")),
             }
         };
         let session = self.accounts.log_in(&name, password, peer.address, is_free).await?;
         peer.recognise();
-        let characters = self.characters(&session.account).await?;
-        Ok(Response::new(v1::LoginResponse { token: session.token.clone(), characters }))
+        let characters = self.realm.characters(&session.key).await?;
+        Ok(self.with_servers(v1::LoginResponse { token: session.token.clone(), characters }))
     }
 
     async fn change_password(
@@ -115,21 +129,10 @@ impl PlayService for Play {
         let session = self.admit(&request)?;
         let name = Some(request.get_ref().name.trim()).filter(|name| !name.is_empty());
         let name = name.unwrap_or(&session.account).to_owned();
-        names::check_for_character(&self.zone, &self.accounts, &session.key, &name).await?;
-        let outcome = self
-            .zone
-            .change(Input::TakeCharacter { account: session.account.clone(), name })
-            .await?;
-        let id = outcome.entity.map(|entity| entity.id().0);
-        let character =
-            self.characters(&session.account).await?.into_iter().find(|known| Some(known.id) == id);
-        let character =
-            character.ok_or_else(|| Status::not_found("the character has been deleted"))?;
-        session.bind(EntityId(character.id));
-        Ok(Response::new(v1::TakeCharacterResponse {
-            character: Some(character),
-            created: outcome.created,
-        }))
+        names::check_for_character(&self.realm, &self.accounts, &session.key, &name).await?;
+        let (character, created) = self.realm.take_character(&session.account, &name).await?;
+        self.accounts.bind(&session, EntityId(character.id)).await?;
+        Ok(Response::new(v1::TakeCharacterResponse { character: Some(character), created }))
     }
 
     type PlayStream = Frames;
@@ -140,9 +143,9 @@ impl PlayService for Play {
     ) -> Result<Response<Frames>, Status> {
         let session = self.admit(&request)?;
         let (metadata, _, messages) = request.into_parts();
-        let (frames, reading) = self.open_stream(session, &metadata, messages)?;
+        let (frames, reading) = self.open_stream(session, &metadata, messages).await?;
         tokio::spawn(reading);
-        Ok(Response::new(frames))
+        Ok(self.with_servers(frames))
     }
 
     type ReceiveFramesStream = Frames;
@@ -156,14 +159,15 @@ impl PlayService for Play {
         let first = tokio_stream::iter(first.map(|kind| v1::Intent { kind: Some(kind) }));
         let (intents, posted) = mpsc::channel(limits::INTENTS_PER_CALL);
         let messages = first.chain(ReceiverStream::new(posted)).map(Ok);
-        let (frames, reading) = self.open_stream(session.clone(), request.metadata(), messages)?;
+        let (frames, reading) =
+            self.open_stream(session.clone(), request.metadata(), messages).await?;
         let (token, mailboxes) = (session.token.clone(), self.mailboxes.clone());
         mailboxes.insert(token.clone(), Mailbox { session, intents });
         tokio::spawn(async move {
             reading.await;
             mailboxes.remove_if(&token, |_, mailbox| mailbox.intents.is_closed());
         });
-        Ok(Response::new(frames))
+        Ok(self.with_servers(frames))
     }
 
     async fn send_intents(
@@ -200,9 +204,9 @@ impl PlayService for Play {
         &self,
         request: Request<v1::LookRequest>,
     ) -> Result<Response<v1::LookResponse>, Status> {
-        let character = self.admit(&request)?.character()?;
+        let (character, hosted) = self.whereabouts(&*self.admit(&request)?).await?;
         let op = Op::look(EntityId(request.get_ref().id));
-        let seen = self.zone.query(Input::Act { character, number: None, op }).await?.entity;
+        let seen = hosted.zone.query(Input::Act { character, number: None, op }).await?.entity;
         let seen =
             seen.ok_or_else(|| Status::not_found("it went out of sight as it was looked at"))?;
         let reader = if seen.id() == character { Clearance::Controller } else { Clearance::Anyone };
@@ -213,9 +217,9 @@ impl PlayService for Play {
         &self,
         request: Request<v1::UsesRequest>,
     ) -> Result<Response<v1::UseList>, Status> {
-        let character = self.admit(&request)?.character()?;
+        let (character, hosted) = self.whereabouts(&*self.admit(&request)?).await?;
         let target = EntityId(request.get_ref().target);
-        let read = self.zone.read(move |world| {
+        let read = hosted.zone.read(move |world| {
             let actor = world.entity(character)?;
             Ok(wire::uses(actor, actor.look_at(target)?))
         });
@@ -227,11 +231,11 @@ impl PlayService for Play {
         request: Request<v1::ViewRequest>,
     ) -> Result<Response<v1::ViewResponse>, Status> {
         let session = self.admit(&request)?;
-        let character = session.character()?;
+        let (character, hosted) = self.whereabouts(&session).await?;
         let mut next_view = session.next_view.clone().lock_owned().await;
         tokio::time::sleep_until((*next_view).into()).await;
         // It is charged on the tick thread, so that a caller who hangs up has paid too.
-        let read = self.zone.read(move |world| {
+        let read = hosted.zone.read(move |world| {
             let view = world.entity(character)?.view().into_iter();
             let cost = Duration::from_secs(view.len() as u64) / limits::VIEWED_PER_S;
             *next_view = Instant::now() + cost;

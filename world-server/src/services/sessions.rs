@@ -1,4 +1,5 @@
-//! Who each bearer token stands for. Sessions live in memory, so a restart ends them.
+//! Who each bearer token stands for. Sessions live in memory, so a restart ends them, unless
+//! they are [shared](super::sharing).
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
@@ -17,6 +18,7 @@ use super::accounts::internal;
 use crate::data_folder::new_token;
 use crate::limits;
 use crate::listener::Peer;
+use crate::realm::Hosted;
 
 #[derive(Default)]
 pub(super) struct Sessions {
@@ -39,7 +41,9 @@ pub(super) struct Session {
     pub(super) account: String,
     pub(super) key: String,
     number: u64,
-    opened: Instant,
+    expires: Instant,
+    /// Where its last stream was opened.
+    zone: Mutex<Weak<Hosted>>,
     standing: Mutex<Standing>,
     /// Why it was ended. Each of its streams has a receiver.
     ended: watch::Sender<Option<Status>>,
@@ -52,11 +56,29 @@ pub(super) struct Session {
 }
 
 impl Sessions {
-    /// Past a limit the oldest token expires; its stream goes on.
     pub(super) fn open(&self, key: String, account: Account) -> Result<Arc<Session>, Status> {
-        let token = new_token().map_err(internal)?;
+        Ok(self.add(
+            new_token().map_err(internal)?,
+            key,
+            account,
+            Instant::now() + limits::SESSION_LIFE,
+        ))
+    }
+
+    /// Past a limit the oldest token expires; its stream goes on.
+    pub(super) fn add(
+        &self,
+        token: String,
+        key: String,
+        account: Account,
+        expires: Instant,
+    ) -> Arc<Session> {
         let limiter = |rate, burst| RateLimiter::direct(Quota::per_second(rate).allow_burst(burst));
         let Index { by_age, by_account, opened } = &mut *lock(&self.index);
+        // Two calls may have fetched it at once.
+        if let Some(known) = self.by_token.get(&token) {
+            return known.clone();
+        }
         *opened += 1;
         let siblings = by_account.entry(key.clone()).or_default();
         let next_view = siblings.iter().find_map(Weak::upgrade).map(|it| it.next_view.clone());
@@ -65,7 +87,8 @@ impl Sessions {
             account: account.name,
             key,
             number: *opened,
-            opened: Instant::now(),
+            expires,
+            zone: Mutex::default(),
             standing: Mutex::new(account.standing),
             ended: watch::Sender::new(None),
             character: AtomicU64::new(0),
@@ -93,7 +116,7 @@ impl Sessions {
         if opened.is_multiple_of(limits::SESSIONS as u64) {
             by_account.retain(|_, sessions| sessions.iter().any(|it| it.strong_count() > 0));
         }
-        Ok(session)
+        session
     }
 
     /// The caller's session, charged for one call.
@@ -152,6 +175,10 @@ impl Session {
         }
     }
 
+    pub(super) fn zone(&self) -> MutexGuard<'_, Weak<Hosted>> {
+        lock(&self.zone)
+    }
+
     pub(super) fn standing(&self) -> MutexGuard<'_, Standing> {
         lock(&self.standing)
     }
@@ -177,7 +204,7 @@ impl Session {
     }
 
     fn has_expired(&self) -> bool {
-        self.opened.elapsed() > limits::SESSION_LIFE
+        Instant::now() >= self.expires
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use demesne_domains::{EntityId, Error, Input, Outcome, TickOutput, World};
-use demesne_protocol::v1;
+use demesne_protocol::{HERE, v1};
 use tonic::Status;
 
 use super::link::unread;
 use super::pacing::Pacing;
 use super::{ClientRequest, Durability, Identity, Link, store_trouble};
+use crate::realm::elsewhere;
 use crate::replication::{Replicator, Viewer};
 use crate::{limits, wire};
 
@@ -53,6 +54,8 @@ enum Stage<Ticket> {
     Leaving,
     /// The stream ends once this is on disk.
     Left(Ticket),
+    /// The same, as its character has gone to another zone. What it sends now, it must send there.
+    Gone(Ticket),
 }
 
 /// A stream that waits for the outcome of an input.
@@ -106,6 +109,7 @@ impl<D: Durability> Clients<D> {
             (ClientRequest::Join(claim), _) => self.join(character, link, claim, world),
             // The stream has been ended or taken over.
             (_, None) => {}
+            (ClientRequest::Act { .. }, Some(Client { stage: Stage::Gone(_), .. })) => {}
             (ClientRequest::Act { number, op, barred }, Some(client)) => {
                 // One that is sent again changes nothing, and may have been applied the first time.
                 let is_again = || {
@@ -139,8 +143,11 @@ impl<D: Durability> Clients<D> {
 
     fn join(&mut self, character: EntityId, link: Link, resumed: Option<u64>, world: &World) {
         // One that was never given out here is from another world, or from before a restore.
+        let standing =
+            self.streams.get(&character).map_or(0, |it| it.claim).max(world.claim(character));
+        // A traveller may bring a higher one than this zone's.
+        self.last_claim = self.last_claim.max(standing);
         let resumed = resumed.filter(|&claim| claim <= self.last_claim);
-        let standing = self.streams.get(&character).map_or(world.claim(character), |it| it.claim);
         let taken_over = || Err(Status::aborted("another login has taken the character over"));
         if resumed.is_some_and(|claim| claim < standing) {
             return link.end(taken_over());
@@ -216,6 +223,7 @@ impl<D: Durability> Clients<D> {
                     epoch: self.identity.epoch,
                     world: self.identity.world_name.clone(),
                     claim: client.claim,
+                    zone: self.identity.zone.clone(),
                 };
                 let viewer = self.replicator.add(welcome, self.identity.budget_bytes_per_s);
                 viewer.prefer(client.preferences);
@@ -226,10 +234,24 @@ impl<D: Durability> Clients<D> {
                 let unsent = self.replicator.remove(character).into_iter();
                 self.send_replies(character, unsent.flat_map(Viewer::into_replies).collect());
             }
+            (Purpose::Join, Err(_))
+                if !self.identity.zone.is_empty() && world.entity(character).is_err() =>
+            {
+                self.end(character, Err(elsewhere(HERE)));
+            }
             (Purpose::Join | Purpose::Leave, Err(error)) => {
                 self.expel(character, wire::status(error))
             }
         }
+    }
+
+    /// A character has left for another zone, in the change set of `ticket`.
+    pub(super) fn see_off(&mut self, character: EntityId, ticket: D::Ticket) {
+        let Some(client) = self.streams.get_mut(&character) else { return };
+        let is_leaving = matches!(client.stage, Stage::Closed | Stage::Leaving | Stage::Left(_));
+        client.stage = if is_leaving { Stage::Left(ticket) } else { Stage::Gone(ticket) };
+        let unsent = self.replicator.remove(character).into_iter();
+        self.send_replies(character, unsent.flat_map(Viewer::into_replies).collect());
     }
 
     /// Sends each client its frame of `output`, with the replies that have become durable.
@@ -240,12 +262,15 @@ impl<D: Durability> Clients<D> {
             let durable = std::iter::from_fn(|| {
                 client.replies.pop_front_if(|(ticket, ..)| journal.is_durable(*ticket))
             });
-            if let Stage::Left(ticket) = client.stage {
+            if let Stage::Left(ticket) | Stage::Gone(ticket) = client.stage {
                 let replies: Vec<_> = durable.map(|(.., reply)| reply).collect();
                 if !replies.is_empty() {
                     _ = client.link.send_replies(replies);
                 }
-                ended.extend(journal.is_durable(ticket).then_some((character, Ok(()))));
+                let how = || {
+                    if client.stage == Stage::Left(ticket) { Ok(()) } else { Err(elsewhere(HERE)) }
+                };
+                ended.extend(journal.is_durable(ticket).then(|| (character, how())));
             } else if let Some(viewer) = self.replicator.viewer(character) {
                 durable.for_each(|(_, turn, reply)| viewer.reply(turn, reply));
                 client.link.take_ping().into_iter().for_each(|ping| viewer.pong(ping));
@@ -281,9 +306,9 @@ impl<D: Durability> Clients<D> {
 
     /// Whether some client waits for the disk.
     pub(super) fn awaits_disk(&self) -> bool {
-        self.streams
-            .values()
-            .any(|client| !client.replies.is_empty() || matches!(client.stage, Stage::Left(_)))
+        self.streams.values().any(|client| {
+            !client.replies.is_empty() || matches!(client.stage, Stage::Left(_) | Stage::Gone(_))
+        })
     }
 
     /// Whether some client has more to come even if nothing happens.

@@ -32,8 +32,11 @@ pub(crate) struct Engine<D: Durability> {
     pub(super) clients: Clients<D>,
     /// Inputs for the next turn that did not come from a play stream.
     calls: Vec<Call<D>>,
+    pub(super) columns: super::columns::Columns,
     recording: Option<Recording>,
     pub(crate) metrics: Arc<Metrics>,
+    /// The number of the world's last letter to another zone.
+    pub(crate) letters: tokio::sync::watch::Sender<u64>,
     pub(super) watch: Watch,
     warned_at: Option<Instant>,
     /// The prints and the errors that have been logged in the second from then.
@@ -64,9 +67,21 @@ impl<D: Durability> Engine<D> {
         recording: Option<Recording>,
     ) -> Self {
         let clients = Clients::new(identity);
-        let (calls, metrics, watch, warned_at) = Default::default();
+        let (calls, columns, metrics, letters, watch, warned_at) = Default::default();
         let remarked = (Instant::now(), [0; 2]);
-        Self { world, journal, clients, calls, recording, metrics, watch, warned_at, remarked }
+        Self {
+            world,
+            journal,
+            clients,
+            calls,
+            columns,
+            recording,
+            metrics,
+            letters,
+            watch,
+            warned_at,
+            remarked,
+        }
     }
 
     /// Has the next turn admit `input`. If it is to be `durable`, its answer comes with a ticket.
@@ -94,6 +109,7 @@ impl<D: Durability> Engine<D> {
     /// `None` if there was nothing to do.
     pub(crate) fn advance(&mut self, advance: Advance) -> Option<D::Ticket> {
         let mut stopwatch = Stopwatch::start();
+        self.columns.take_inputs(&self.world).into_iter().for_each(|input| self.admit(input));
         let (mut inputs, callers): (Vec<_>, Vec<_>) =
             self.calls.drain(..).map(|call| (call.input, call.caller)).unzip();
         let (played, streams): (Vec<_>, Vec<_>) = self
@@ -125,6 +141,11 @@ impl<D: Durability> Engine<D> {
         for (awaiting, outcome) in streams.into_iter().zip(outcomes) {
             if let Some(awaiting) = awaiting {
                 self.clients.settle(awaiting, outcome, ticket, &self.world);
+            }
+        }
+        for event in &output.events {
+            if let Event::Departed(character) = *event {
+                self.clients.see_off(character, ticket);
             }
         }
         self.hand_on(output);
@@ -162,6 +183,8 @@ impl<D: Durability> Engine<D> {
 
     fn hand_on(&mut self, mut output: TickOutput) {
         self.clients.publish(&self.world, &output, &self.journal);
+        let sent = self.world.letters_sent();
+        self.letters.send_if_modified(|last| std::mem::replace(last, sent) != sent);
         self.log_events(&output);
         output.tracing.remarks.iter().for_each(|remark| self.log_remark(output.tick, remark));
         self.watch.note(&self.world, &mut output);

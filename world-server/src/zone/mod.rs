@@ -2,6 +2,7 @@
 
 mod clients;
 mod clock;
+mod columns;
 mod engine;
 mod intents;
 mod link;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle, Thread};
 
-use demesne_domains::{Entity, EntityId, Input, Op, Outcome, Reload, Rules, World};
+use demesne_domains::{ChangeSet, Entity, EntityId, Input, Op, Outcome, Reload, Rules, World};
 use demesne_persistence::{Journal, Store, Ticket};
 use demesne_protocol::v1;
 use tokio::sync::mpsc::error::TrySendError;
@@ -38,6 +39,8 @@ pub(crate) const ID_BLOCK: u64 = 100_000;
 /// What a zone tells its clients of itself.
 pub(crate) struct Identity {
     pub(crate) world_name: String,
+    /// Empty in a world that declares none.
+    pub(crate) zone: String,
     pub(crate) epoch: u64,
     pub(crate) budget_bytes_per_s: u32,
 }
@@ -53,6 +56,7 @@ enum Request {
     Announce(String, Answer<u64>),
     Input { input: Input, durable: bool, answer: Answer<Outcome> },
     Ids(Option<Range<u64>>),
+    Dismiss(Status),
     Control(Control, Answer<v1::WorldStatus>),
     Client(EntityId, Link, ClientRequest),
 }
@@ -185,6 +189,18 @@ impl ZoneHandle {
             Ok(()) => self.thread.unpark(),
             Err(_) => link.end(Err(stopping())),
         }
+    }
+
+    /// Returns once all that has been applied is on disk.
+    pub(crate) async fn durable(&self) -> Result<(), Status> {
+        let ticket = self.journal.submit(ChangeSet::default(), true);
+        self.journal.durable(ticket).await.map_err(|error| Status::unavailable(error.to_string()))
+    }
+
+    /// Ends every stream, if the inbox has room.
+    pub(crate) fn dismiss(&self, why: Status) {
+        _ = self.inbox.try_send(Request::Dismiss(why));
+        self.thread.unpark();
     }
 
     pub(crate) fn stop(&self) {

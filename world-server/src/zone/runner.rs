@@ -70,7 +70,8 @@ impl Runner {
                     if !drained {
                         continue;
                     }
-                    match (self.engine.clients.awaits_disk(), self.engine.clients.awaits_more()) {
+                    let Engine { clients, columns, .. } = &self.engine;
+                    match (clients.awaits_disk(), clients.awaits_more() || columns.is_busy()) {
                         (true, _) => DISK_POLL,
                         (_, true) => STREAMING_GAP,
                         _ => IDLE,
@@ -112,6 +113,11 @@ impl Runner {
                 block.into_iter().for_each(|block| self.engine.admit(Input::Ids(block)));
                 // The next turn admits the block before anything asks how many ids are left.
                 self.ids_requested = false;
+            }
+            Request::Dismiss(_) if self.engine.clients.len() == 0 => {}
+            Request::Dismiss(why) => {
+                self.engine.clients.end_all(&why);
+                self.engine.admit(Input::LeaveAll);
             }
             Request::Control(control, answer) => self.control(control, answer),
             Request::Client(character, link, request) => {

@@ -22,6 +22,7 @@ fn builder() -> RulesBuilder {
     demesne_gameplay::with_rulesets(Rules::builder())
         .with_kit(demesne_level::Levels)
         .with_kit(demesne_shooter::Shooter::default())
+        .with_kit(demesne_voxel::Voxel)
         .with_kit(demesne_script::Scripts)
 }
 

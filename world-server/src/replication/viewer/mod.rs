@@ -5,7 +5,8 @@ mod draft;
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
-use demesne_domains::{Entity, EntityId, Reloaded, Sighting, State};
+use demesne_domains::blocks::{BlockGround, Feed};
+use demesne_domains::{Entity, EntityId, Perception, Reloaded, Sighting, State, TickOutput};
 use demesne_protocol::{EncodedFrame, v1};
 
 use self::draft::Draft;
@@ -29,6 +30,7 @@ pub(crate) struct Viewer {
     /// This turn's changes to the character's private properties.
     pub(super) private: Part,
     pub(super) ground: GroundStream,
+    blocks: Option<Box<dyn Feed>>,
     /// Of the next frame, all that is not shared bytes.
     own: v1::Frame,
     /// Of the next frame, the shared parts.
@@ -64,6 +66,7 @@ impl Viewer {
             inbox: Vec::new(),
             private: Part::new(),
             ground: GroundStream::default(),
+            blocks: None,
             own: v1::Frame { welcome: Some(welcome), ..Default::default() },
             parts: Vec::new(),
             frame: None,
@@ -109,7 +112,8 @@ impl Viewer {
 
     pub(super) fn is_owed(&self) -> bool {
         let queued = self.perceptions.len() + self.replies.len() + self.own.disappeared.len();
-        queued > 0 || !self.debts.is_empty() || self.ground.has_pending()
+        let is_owed_blocks = self.blocks.as_ref().is_some_and(|feed| feed.is_owing());
+        queued > 0 || !self.debts.is_empty() || self.ground.has_pending() || is_owed_blocks
     }
 
     pub(super) fn sight(&mut self, world: &State, sightings: &[Sighting], turn: u64) {
@@ -169,6 +173,23 @@ impl Viewer {
         if self.is_reading && (may_have_moved || self.ground.is_restless()) {
             let (character, credit) = (world.entity(self.character).ok(), &mut self.budget.terrain);
             self.own.ground = self.ground.advance(character, tiles, credit, &mut self.parts);
+        }
+    }
+
+    /// Blocks spend the credit of terrain.
+    pub(super) fn add_blocks(
+        &mut self,
+        world: &State,
+        ground: &dyn BlockGround,
+        output: &TickOutput,
+    ) {
+        let Ok(character) = world.entity(self.character) else { return };
+        let (feed, credit) =
+            (self.blocks.get_or_insert_with(|| ground.feed()), self.budget.terrain);
+        for message in feed.advance(character, output, self.is_reading.then_some(credit)) {
+            let part = parts::perception(&Perception::Message(message));
+            self.budget.terrain -= part.len() as i64;
+            self.parts.extend(part);
         }
     }
 

@@ -3,27 +3,26 @@
 mod map;
 mod outlines;
 mod tail;
+mod zones;
 
 use std::sync::Arc;
 
-use demesne_domains::{Input, Rename};
+use demesne_domains::{EntityId, Input, Op, Passage, Rename};
 use demesne_protocol::v1::{self, operations_service_server::OperationsService};
 use serde_json::json;
 use tonic::{Request, Response, Status};
 
+use super::dispatch::zone_of;
 use crate::audit::{Audit, Operator};
-use crate::metrics::{Metrics, PHASES};
-use crate::reloader::Reloader;
-use crate::zone::ZoneHandle;
+use crate::metrics::PHASES;
+use crate::realm::{Hosted, Realm};
 use crate::{folder, limits, wire};
 
 type Answer<T> = Result<Response<T>, Status>;
 
 pub(super) struct Operations {
-    pub(super) zone: ZoneHandle,
-    pub(super) metrics: Arc<Metrics>,
+    pub(super) realm: Arc<Realm>,
     pub(super) audit: Audit,
-    pub(super) reloader: Arc<Reloader>,
 }
 
 #[tonic::async_trait]
@@ -34,8 +33,12 @@ impl OperationsService for Operations {
         Ok(Response::new(v1::Operator { name, role: role.into() }))
     }
 
-    async fn list_types(&self, _: Request<v1::ListTypesRequest>) -> Answer<v1::ListTypesResponse> {
-        let rules = self.zone.rules().await?;
+    async fn list_types(
+        &self,
+        request: Request<v1::ListTypesRequest>,
+    ) -> Answer<v1::ListTypesResponse> {
+        let hosted = zone_of(&request)?;
+        let rules = hosted.zone.rules().await?;
         let types = rules.entity_types().map(|known| v1::TypeOutline {
             name: known.name().to_owned(),
             extends: known.ancestors().map(|it| it.name().to_owned()).collect(),
@@ -46,38 +49,45 @@ impl OperationsService for Operations {
 
     async fn list_players(
         &self,
-        _: Request<v1::ListPlayersRequest>,
+        request: Request<v1::ListPlayersRequest>,
     ) -> Answer<v1::ListPlayersResponse> {
-        outlines::players(&self.zone).await.map(Response::new)
+        let hosted = zone_of(&request)?;
+        outlines::players(&hosted.zone).await.map(Response::new)
     }
 
     async fn list_children(
         &self,
         request: Request<v1::ListChildrenRequest>,
     ) -> Answer<v1::Outlines> {
-        outlines::children(&self.zone, request.into_inner()).await.map(Response::new)
+        let hosted = zone_of(&request)?;
+        outlines::children(&hosted.zone, request.into_inner()).await.map(Response::new)
     }
 
     async fn outline(&self, request: Request<v1::OutlineRequest>) -> Answer<v1::Outlines> {
-        outlines::of(&self.zone, request.into_inner().ids).await.map(Response::new)
+        let hosted = zone_of(&request)?;
+        outlines::of(&hosted.zone, request.into_inner().ids).await.map(Response::new)
     }
 
     async fn map(&self, request: Request<v1::MapRequest>) -> Answer<v1::MapResponse> {
-        map::marks(&self.zone, request.into_inner()).await.map(Response::new)
+        let hosted = zone_of(&request)?;
+        map::marks(&hosted.zone, request.into_inner()).await.map(Response::new)
     }
 
     async fn relief(&self, request: Request<v1::ReliefRequest>) -> Answer<v1::ReliefResponse> {
-        map::relief(&self.zone, request.into_inner()).await.map(Response::new)
+        let hosted = zone_of(&request)?;
+        map::relief(&hosted.zone, request.into_inner()).await.map(Response::new)
     }
 
     async fn tail(&self, request: Request<v1::TailRequest>) -> Answer<v1::TailResponse> {
-        tail::read(&self.zone, request.into_inner()).await.map(Response::new)
+        let hosted = zone_of(&request)?;
+        tail::read(&hosted.zone, request.into_inner()).await.map(Response::new)
     }
 
     async fn history(&self, request: Request<v1::HistoryRequest>) -> Answer<v1::HistoryResponse> {
+        let hosted = zone_of(&request)?;
         Ok(Response::new(v1::HistoryResponse {
             phases: PHASES.map(|(_, name)| name.to_owned()).into(),
-            samples: self.metrics.samples_after(request.get_ref().after_ms),
+            samples: hosted.metrics.samples_after(request.get_ref().after_ms),
         }))
     }
 
@@ -89,19 +99,21 @@ impl OperationsService for Operations {
         &self,
         request: Request<v1::AnnounceRequest>,
     ) -> Answer<v1::AnnounceResponse> {
+        let hosted = zone_of(&request)?;
         let (text, limit) = (request.get_ref().text.trim(), demesne_domains::limits::TALK_BYTES);
         let announce = async {
             if text.is_empty() || text.len() > limit || text.contains(char::is_control) {
                 let rule = format!("an announcement is one line of 1 to {limit} bytes");
                 return Err(Status::invalid_argument(rule));
             }
-            self.zone.announce(text.to_owned()).await
+            hosted.zone.announce(text.to_owned()).await
         };
         let entry = self.audit.begin(&request, "announce", json!({ "text": text }));
         Ok(Response::new(v1::AnnounceResponse { players: entry.around(announce).await? }))
     }
 
     async fn reload(&self, request: Request<v1::ReloadRequest>) -> Answer<v1::ReloadResponse> {
+        let hosted = zone_of(&request)?;
         let v1::ReloadRequest { dry_run, rename } = request.get_ref().clone();
         let entry = (!dry_run).then(|| match &rename {
             None => self.audit.begin(&request, "reload", json!({})),
@@ -118,14 +130,15 @@ impl OperationsService for Operations {
                 false => Rename::Type { old, new },
             }
         });
-        self.reloader.reload(rename, entry).await.map(Response::new)
+        hosted.reloader.reload(rename, entry).await.map(Response::new)
     }
 
     async fn apply(&self, request: Request<v1::ApplyRequest>) -> Answer<v1::ApplyResponse> {
+        let hosted = zone_of(&request)?;
         let v1::ApplyRequest { file_name, dry_run, .. } = request.get_ref();
         let details = json!({ "file": file_name });
         let entry = (!dry_run).then(|| self.audit.begin(&request, "apply", details));
-        let outcome = self.place(request.into_inner()).await;
+        let outcome = hosted.place(request.into_inner()).await;
         if let Some(mut entry) = entry {
             if let Some(done) = outcome.as_ref().ok().filter(|done| done.applied) {
                 let change =
@@ -138,9 +151,30 @@ impl OperationsService for Operations {
         }
         outcome.map(Response::new)
     }
+
+    async fn list_zones(&self, _: Request<v1::ListZonesRequest>) -> Answer<v1::ListZonesResponse> {
+        Ok(Response::new(self.realm.status()))
+    }
+
+    async fn drain(&self, request: Request<v1::DrainRequest>) -> Answer<v1::DrainResponse> {
+        let v1::DrainRequest { server, undo } = request.get_ref();
+        let details =
+            json!({ "server": server.as_ref().unwrap_or(&self.realm.card.address), "undo": undo });
+        let entry = self.audit.begin(&request, "drain", details);
+        entry.around(zones::drain(&self.realm, request.into_inner())).await.map(Response::new)
+    }
+
+    async fn travel(&self, request: Request<v1::TravelRequest>) -> Answer<v1::TravelResponse> {
+        let (hosted, v1::TravelRequest { id, zone, pos }) = (zone_of(&request)?, request.get_ref());
+        let (id, mut passage) = (EntityId(*id), Passage::to(zone));
+        passage.pos = pos.map(wire::read_vec3);
+        let entry = self.audit.begin(&request, "send", json!({ "id": id.to_string(), "to": zone }));
+        entry.around(hosted.zone.change(Input::Admin(Op::travel(id, passage)))).await?;
+        Ok(Response::new(v1::TravelResponse {}))
+    }
 }
 
-impl Operations {
+impl Hosted {
     async fn place(&self, request: v1::ApplyRequest) -> Result<v1::ApplyResponse, Status> {
         let v1::ApplyRequest { mut file_name, file, dry_run } = request;
         file_name.truncate(file_name.floor_char_boundary(limits::SHOWN_BYTES));

@@ -92,6 +92,7 @@ fn spell(verb: &Verb) -> (&'static str, String) {
         Verb::Hit(data) => ("hit", json(data)),
         Verb::Tick(name) => ("tick", name.clone()),
         Verb::Trade(step) => ("trade", format!("{step:?}")),
+        Verb::Travel(passage) => ("travel", passage.zone.clone()),
         Verb::Enter => ("enter", String::new()),
         Verb::Leave => ("leave", String::new()),
         Verb::Timer(timer) => ("timer", timer.to_string()),
