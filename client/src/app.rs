@@ -12,6 +12,7 @@ use crate::{Bridge, cli, pieces};
 pub struct App {
     pub(crate) title: String,
     pub(crate) hosting: Option<Hosting>,
+    pub(crate) world_choices: Vec<String>,
     bridges: Vec<Box<dyn Fn() -> Box<dyn Bridge>>>,
 }
 
@@ -25,7 +26,7 @@ impl App {
     /// A client that can join a server, walk, and chat. The title names its window, and the folder
     /// of its settings and saves.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), hosting: None, bridges: Vec::new() }
+        Self { title: title.into(), hosting: None, world_choices: Vec::new(), bridges: Vec::new() }
             .with_bridge(pieces::Names::default)
             .with_bridge(pieces::Chat::default)
             .with_bridge(pieces::Debugging::default)
@@ -43,6 +44,16 @@ impl App {
     #[must_use]
     pub fn with_hosting(mut self, world: impl Into<OsString>, rules: fn() -> RulesBuilder) -> Self {
         self.hosting = Some(Hosting { world: world.into(), rules });
+        self
+    }
+
+    /// Gives the menu a button for each of these worlds, so that a new save's need not be typed.
+    #[must_use]
+    pub fn with_world_choices(
+        mut self,
+        worlds: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.world_choices = worlds.into_iter().map(Into::into).collect();
         self
     }
 

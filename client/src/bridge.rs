@@ -45,6 +45,11 @@ pub trait Bridge {
     /// Acts on the input of one step. A frame may have none or several.
     fn step(&mut self, input: &StepInput, play: &mut Play<'_>) {}
 
+    /// Whether all of its own that is on its way has come. `--frames` counts from then.
+    fn is_loaded(&self) -> bool {
+        true
+    }
+
     /// Whether it draws this entity itself, in place of the entity's `look` and `model`.
     fn draws(&self, entity: &Entity) -> bool {
         false

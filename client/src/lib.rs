@@ -21,6 +21,7 @@ mod stage;
 mod stats;
 mod things;
 mod view;
+mod voxel;
 mod window;
 
 pub use egui;
@@ -37,4 +38,5 @@ pub use self::{
     stats::{FrameLog, FrameReport, Spread},
     things::Things,
     view::View,
+    voxel::VoxelBridge,
 };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 use demesne_client::{
-    App, Bridge, Dialogs, LevelBridge, MechanismBridge, Play, ShooterBridge, Things,
+    App, Bridge, Dialogs, LevelBridge, MechanismBridge, Play, ShooterBridge, Things, VoxelBridge,
 };
 use demesne_client_lib::{Entity, EntityId, Event, Value, Vec3};
 use demesne_domains::Rules;
@@ -16,12 +16,15 @@ fn main() -> ExitCode {
             demesne_gameplay::with_rulesets(Rules::builder())
                 .with_kit(demesne_level::Levels)
                 .with_kit(demesne_shooter::Shooter::default())
+                .with_kit(demesne_voxel::Voxel)
                 .with_kit(demesne_script::Scripts)
         })
+        .with_world_choices(["demo", "voxel", "shooter", "realms"])
         .with_bridge(LevelBridge::default)
-        .with_bridge(|| Things::except_under(&["shooter"]))
+        .with_bridge(|| Things::except_under(&["shooter", "voxel"]))
         .with_bridge(MechanismBridge::default)
         .with_bridge(ShooterBridge::default)
+        .with_bridge(VoxelBridge::default)
         .with_bridge(Dialogs::default)
         .with_bridge(Harvesting::default)
         .main()

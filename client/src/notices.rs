@@ -62,7 +62,7 @@ impl Notices {
         let fresh = self.lines.iter().filter(|it| self.shows_all || self.seconds - it.2 < SHOWN_S);
         let lines = Vec::from_iter(fresh.map(|(text, color, _)| (text.clone(), *color)));
         hud.readout("notices", (lines, self.shows_all), |(lines, shows_all), canvas| {
-            let mut at = canvas.screen().left_bottom() + vec2(20.0, -92.0);
+            let mut at = canvas.screen().left_bottom() + vec2(20.0, -116.0);
             for (text, color) in lines.iter().rev() {
                 let font = FontId::proportional(15.0);
                 at.y = canvas.label(at, Align2::LEFT_BOTTOM, text, font, *color).top() - 5.0;

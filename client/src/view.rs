@@ -41,6 +41,10 @@ pub struct View {
     pub shows_hand: bool,
     /// How far the eye has sunk to the ground and tipped over, from 0 to 1, as in death.
     pub slump: f32,
+    /// The view ends here, in metres, if the player's settings do not end it sooner.
+    pub horizon: f32,
+    /// The share of the view's distance at which fog begins, if that is not the usual.
+    pub fog_start: Option<f32>,
     /// The way that the character was last known to face, once the server has said.
     heading: Option<f32>,
     /// To the left, in this frame.
@@ -61,6 +65,8 @@ impl View {
             is_third_person: false,
             shows_hand: true,
             slump: 0.0,
+            horizon: f32::INFINITY,
+            fog_start: None,
             heading: None,
             turned: 0.0,
             boom: 0.0,
@@ -139,7 +145,8 @@ impl View {
         }
         let mut camera = Camera::new(self.position, rotation);
         camera.field_of_view = settings.field_of_view.to_radians();
-        camera.view_distance = settings.view_distance;
+        camera.view_distance = settings.view_distance.min(self.horizon);
+        camera.fog_start = self.fog_start;
         camera
     }
 

@@ -20,6 +20,8 @@ pub struct Camera {
     pub near: f32,
     /// The distance at which fog hides everything, in metres.
     pub view_distance: f32,
+    /// The share of that at which fog begins, in place of the [usual](Self::fog_band).
+    pub fog_start: Option<f32>,
 }
 
 impl Default for Camera {
@@ -38,6 +40,7 @@ impl Camera {
             field_of_view,
             near: 0.05,
             view_distance: 400.0,
+            fog_start: None,
         }
     }
 
@@ -51,11 +54,12 @@ impl Camera {
         Self::new(position, Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch))
     }
 
-    /// The distances over which fog rises evenly from nothing to full: the last tenth of the view
-    /// distance, but from 4 to 64 m.
+    /// The distances over which fog rises evenly from nothing to full. Usually that is the last tenth
+    /// of the view distance, but from 4 to 64 m.
     pub fn fog_band(&self) -> Range<f32> {
         let edge = within(self.view_distance, 4.0, 100_000.0);
-        edge - (edge / 10.0).clamp(4.0, 64.0)..edge
+        let usual = edge - (edge / 10.0).clamp(4.0, 64.0);
+        self.fog_start.map_or(usual, |share| edge * within(share, 0.0, 0.999))..edge
     }
 
     /// The distance to the far plane, a metre past the fog.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod baked;
+pub mod blocks;
 mod camera;
 mod color;
 mod geometry;

@@ -30,6 +30,11 @@ impl Icon {
         Shape::mesh(mesh)
     }
 
+    /// From triangles within half a unit of the middle, with y up.
+    pub(crate) fn of(triangles: impl Iterator<Item = ([Vec2; 3], Color32)>) -> Self {
+        Self(triangles.collect())
+    }
+
     /// Seen from above and one side, and painted from far to near.
     pub(crate) fn new(facets: &[Facet], tint: Color) -> Self {
         let view = Quat::from_rotation_x(0.65) * Quat::from_rotation_y(-0.8);

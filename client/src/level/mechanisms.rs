@@ -63,12 +63,7 @@ impl Bridge for MechanismBridge {
             && (kit == demesne_gameplay::KIT && kind == "message")
         {
             let text = one_line(&String::from_utf8_lossy(bytes), 300);
-            // It stays in the log too, for whoever looked away.
-            if play.notices.lines().last() != Some(&text) {
-                play.notices.tell(&text);
-            }
             self.message = Some((text, play.seconds + MESSAGE_S));
-            play.audio.play("chat");
         }
     }
 

@@ -35,9 +35,21 @@ impl Bridge for Chat {
             play.notices.quote(&speaker.map_or("Someone".into(), label), text);
             play.audio.play("chat");
         } else if let Event::Saw { name, data, .. } = event
-            && let Some(text) = data.as_str().filter(|_| name == demesne_protocol::ANNOUNCEMENT)
+            && let Some(text) = data.as_str()
         {
-            play.notices.announce(text);
+            if name == demesne_protocol::ANNOUNCEMENT {
+                play.notices.announce(text);
+                play.audio.play("chat");
+            } else if name == demesne_protocol::TURNED_BACK {
+                play.notices.warn(format!("you cannot go that way: {text}"));
+            }
+        } else if let Event::Message { kit, kind, bytes } = event
+            && (kit == demesne_gameplay::KIT && kind == "message")
+        {
+            let text = String::from_utf8_lossy(bytes);
+            if play.notices.lines().last() != Some(&text) {
+                play.notices.tell(&text);
+            }
             play.audio.play("chat");
         }
     }

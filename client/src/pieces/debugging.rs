@@ -80,6 +80,19 @@ impl Debugging {
             ),
             format!("at {:.2}, {:.2}, {:.2}, yaw {:.2}", pos.x, pos.y, pos.z, play.view.yaw),
         ]
+        .into_iter()
+        .chain(play.scene.blocks.as_ref().map(|blocks| {
+            let done = blocks.progress();
+            format!(
+                "{} faces in {} regions, {} pending; {} chunks built, {} pending",
+                done.faces,
+                done.regions,
+                done.pending_regions,
+                done.chunks_built,
+                done.pending_chunks,
+            )
+        }))
+        .collect::<Vec<_>>()
         .join("\n")
     }
 }

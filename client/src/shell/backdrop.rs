@@ -21,7 +21,7 @@ pub(super) struct Backdrop {
 impl Backdrop {
     pub(super) fn draw(&mut self, scene: &mut Scene, seconds: f64) {
         if !std::mem::replace(&mut self.is_shown, true) {
-            (scene.terrain, scene.baked, self.pine) = (island(), None, pine());
+            (scene.terrain, scene.blocks, scene.baked, self.pine) = (island(), None, None, pine());
         }
         let eye = DVec3::new(112.0, 7.0, 52.0 + 14.0 * (seconds / 25.0).sin());
         let mut camera = Camera::looking_at(eye, DVec3::new(0.0, 16.0, 42.0));

@@ -26,6 +26,7 @@ pub(super) struct Menu {
     new_slot: String,
     /// For a new save. `None` if this client hosts no worlds.
     world: Option<String>,
+    world_choices: Vec<String>,
     is_shared: bool,
     password: String,
 }
@@ -64,6 +65,7 @@ impl Menu {
             slots: Vec::new(),
             new_slot: String::new(),
             world: app.hosting.as_ref().map(|it| it.world.to_string_lossy().into_owned()),
+            world_choices: app.world_choices.clone(),
             is_shared: false,
             password: String::new(),
         }
@@ -192,6 +194,14 @@ impl Menu {
         field(ui, "New save", TextEdit::singleline(&mut self.new_slot));
         let world = self.world.as_mut()?;
         field(ui, "World", TextEdit::singleline(world).hint_text("a bundled name, or a folder"));
+        if !self.world_choices.is_empty() {
+            ui.horizontal_wrapped(|ui| {
+                ui.add_space(90.0);
+                self.world_choices
+                    .iter()
+                    .for_each(|it| _ = ui.selectable_value(world, it.clone(), it));
+            });
+        }
         if wide(ui, "Start") {
             // A name that the server would refuse must leave no save behind.
             let named = check_player_name(seat.settings.name.trim()).map_err(anyhow::Error::from);

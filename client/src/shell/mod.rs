@@ -127,7 +127,7 @@ impl Shell {
             self.back_out();
         }
         if let Some(visit) = &mut self.visit {
-            match visit.advance(&mut self.seat, clock, dt, self.menu.is_open()) {
+            match visit.advance(&self.app, &mut self.seat, clock, dt, self.menu.is_open()) {
                 Ok(step) => self.work.step = step,
                 Err(error) => self.fail(error),
             }

@@ -4,19 +4,24 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use demesne_client_lib::{Client, ClientOptions, Entity, Error, Event, Value};
+use demesne_render::Scene;
 use egui::{Align2, FontId, vec2};
 use glam::Vec2;
 
 use super::{Clock, Seat};
 use crate::hud::TROUBLE;
 use crate::input::{Control, StepInput};
-use crate::{Bridge, Hud, Notices, Play, Stage, View, pieces, view};
+use crate::{App, Bridge, Hud, Notices, Play, Stage, View, pieces, view};
 
 pub(super) struct Visit {
     pub(super) address: String,
     parts: Parts,
     /// In the order in which they were added, each with whether it has been started.
     bridges: Vec<(Box<dyn Bridge>, bool)>,
+    /// The one that they, the stage and the view are for.
+    zone: Option<String>,
+    /// The stream has ended only because the character has gone to another zone.
+    is_travelling: bool,
 }
 
 struct Parts {
@@ -44,7 +49,7 @@ impl Visit {
             seconds: 0.0,
             dt: 0.0,
         };
-        Self { address, parts, bridges: bridges.into_iter().map(|it| (it, false)).collect() }
+        Self { address, parts, bridges: unstarted(bridges), zone: None, is_travelling: false }
     }
 
     #[cfg(test)]
@@ -63,6 +68,7 @@ impl Visit {
     pub(super) fn is_loaded(&self) -> bool {
         let replica = self.parts.client.replica();
         self.parts.stage.is_loaded()
+            && self.bridges.iter().all(|it| !it.1 || it.0.is_loaded())
             && replica.first_view_pending() == 0
             && replica.terrain().is_none_or(|it| it.pending() == 0)
     }
@@ -81,6 +87,7 @@ impl Visit {
     /// idle character is in the menu.
     pub(super) fn advance(
         &mut self,
+        app: &App,
         seat: &mut Seat,
         clock: Clock,
         dt: Duration,
@@ -109,6 +116,7 @@ impl Visit {
         if !self.has_arrived() {
             return Ok(None);
         }
+        self.follow_zone(app, seat);
         self.follow_events(seat);
         for step in &steps {
             self.each(seat, |bridge, play| bridge.step(step, play));
@@ -125,13 +133,26 @@ impl Visit {
         self.each(seat, |bridge, play| bridge.hud(hud, play));
         self.parts.notices.show(hud);
         pieces::touch_controls(hud, &mut seat.input, seat.settings.touch_controls);
-        if !self.parts.client.is_live() {
+        if !self.parts.client.is_live() && !self.is_travelling {
             hud.readout("reconnecting", (), |(), canvas| {
                 let at = canvas.screen().center_top() + vec2(0.0, 60.0);
                 let text = "The connection was lost. Trying again…";
                 canvas.label(at, Align2::CENTER_TOP, text, FontId::proportional(20.0), TROUBLE);
             });
         }
+    }
+
+    /// Another zone may be another game, so all but the connection and the notices start afresh.
+    fn follow_zone(&mut self, app: &App, seat: &mut Seat) {
+        let zone = self.parts.client.replica().welcome().map(|it| &it.zone);
+        if zone == self.zone.as_ref() || std::mem::replace(&mut self.zone, zone.cloned()).is_none()
+        {
+            return;
+        }
+        seat.audio.reset();
+        seat.scene = Scene::default();
+        (self.parts.view, self.parts.stage) = (View::new(), Stage::new(seat.home.cache()));
+        self.bridges = unstarted(app.bridges());
     }
 
     fn start_bridges(&mut self, seat: &mut Seat) {
@@ -193,7 +214,10 @@ impl Visit {
                     seat.audio.play("refused");
                 }
                 Event::StreamLost(error) => {
-                    self.parts.notices.warn(format!("the connection was lost: {error}"));
+                    self.is_travelling = matches!(error, Error::Elsewhere { .. });
+                    if !self.is_travelling {
+                        self.parts.notices.warn(format!("the connection was lost: {error}"));
+                    }
                 }
                 _ => {}
             }
@@ -221,6 +245,10 @@ impl Parts {
         let Self { client, view, stage, notices, seconds, dt } = self;
         Play { client, input, view, stage, scene, audio, notices, log, seconds: *seconds, dt: *dt }
     }
+}
+
+fn unstarted(bridges: Vec<Box<dyn Bridge>>) -> Vec<(Box<dyn Bridge>, bool)> {
+    bridges.into_iter().map(|it| (it, false)).collect()
 }
 
 fn started(bridges: &mut [(Box<dyn Bridge>, bool)]) -> impl Iterator<Item = &mut Box<dyn Bridge>> {

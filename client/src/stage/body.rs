@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use demesne_client_lib::{Collider, Entity, EntityId, HAND, Value};
 use demesne_render::{Bounds, Color, Material, Model, Motion, Pose, Scene, Transform, Water};
-use glam::{DVec3, Mat3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Mat3, Quat, Vec3, Vec3Swizzles};
 
 use super::dress::Dress;
 use super::facets::{luck, rotation};
@@ -31,8 +31,23 @@ pub(super) struct Body {
     pub(super) outfit: Vec<(String, EntityId)>,
     /// The metres that it has walked.
     pub(super) walked: f64,
+    pub(super) manner: Manner,
     gesture: Option<(String, f64)>,
     last_pos: Option<Vec3>,
+}
+
+/// What a bridge adds to how a body is drawn, in the body's own frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Manner {
+    pub(crate) tint: Color,
+    pub(crate) turn: Quat,
+    pub(crate) scale: Vec3,
+}
+
+impl Default for Manner {
+    fn default() -> Self {
+        Self { tint: Color::WHITE, turn: Quat::IDENTITY, scale: Vec3::ONE }
+    }
 }
 
 impl Body {
@@ -48,6 +63,7 @@ impl Body {
             action: None,
             outfit: Vec::new(),
             walked: 0.0,
+            manner: Manner::default(),
             gesture: None,
             last_pos: None,
         };
@@ -124,7 +140,9 @@ impl Body {
             return;
         }
         let varied = |which| 1.0 + look.vary * (2.0 * luck(self.id.0, which) - 1.0);
-        let at = at.with_scale(at.scale * varied(0));
+        let Manner { tint: flush, turn, scale } = self.manner;
+        let at = at.with_rotation(at.rotation * turn).with_scale(at.scale * scale * varied(0));
+        let shade = Color::linear(shade.r * flush.r, shade.g * flush.g, shade.b * flush.b);
         let tint = Color::linear(tint.r * varied(1), tint.g * varied(2).sqrt(), tint.b);
         let tint = Color::linear(tint.r * shade.r, tint.g * shade.g, tint.b * shade.b);
         if let Some(mesh) = &figure.mesh {

@@ -27,7 +27,7 @@ use self::{
     body::Body, dress::Wardrobe, effects::Effects, hand::Hand, land::Land, library::Library,
 };
 pub(crate) use self::{
-    body::point,
+    body::{Manner, point},
     dress::walks,
     labels::{label, words},
 };
@@ -132,6 +132,11 @@ impl Stage {
     pub(crate) fn domain(&self, game: &Game) -> Transform {
         let holder = game.replica().terrain().and_then(|it| self.place(it.holder()));
         holder.unwrap_or(Transform::at(DVec3::ZERO))
+    }
+
+    /// It holds until it is set again, or the entity's look changes.
+    pub(crate) fn set_manner(&mut self, id: EntityId, manner: Manner) {
+        self.bodies.get_mut(&id).into_iter().for_each(|body| body.manner = manner);
     }
 
     /// How fast an entity walks on something.

@@ -13,7 +13,7 @@ pub(super) const OTHER_USE: Control = Control::new(
 );
 pub(super) const INVENTORY: Control =
     Control::new("inventory", "Items", &[Key(Tab), Key(KeyI), P(Pad::North)]).with_button();
-pub(super) const DROP: Control = Control::new("drop", "Drop", &[Key(KeyQ), P(Pad::Down)]);
+pub(crate) const DROP: Control = Control::new("drop", "Drop", &[Key(KeyQ), P(Pad::Down)]);
 pub(crate) const NEXT: Control =
     Control::new("wield-next", "Wield the next", &[WheelDown, P(Pad::RightBumper)]);
 pub(crate) const PREVIOUS: Control =

@@ -1,5 +1,5 @@
 //! What shaders read. Group 0 is the frame and its geometry, group 1 the lighting, which shadow
-//! passes do without, and group 2 belongs to each draw.
+//! passes do without, group 2 belongs to each draw, and group 3 is the blocks' palette.
 
 use glam::Mat4;
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Buffer, Device, TextureView};
@@ -22,6 +22,7 @@ pub(super) struct Layouts {
     /// The opaque pass's depth and colour: without MSAA, and with it.
     pub(super) behind: [BindGroupLayout; 2],
     pub(super) picture: BindGroupLayout,
+    pub(super) palette: BindGroupLayout,
 }
 
 impl Layouts {
@@ -61,6 +62,7 @@ impl Layouts {
                 )
             }),
             picture: layout(device, "picture", &[image, sampler]),
+            palette: layout(device, "palette", &[image, storage]),
         }
     }
 }

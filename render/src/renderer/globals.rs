@@ -1,7 +1,7 @@
 //! The numbers that all of a frame's shaders share, laid out as in `globals.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{Mat4, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::Views;
 use super::baked::Baked;
@@ -24,6 +24,16 @@ pub(super) struct Globals {
     flood: Flood,
     baked: Baked,
     ground: Ground,
+    blocks: Blocks,
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Blocks {
+    eye: UVec4,
+    past: Vec4,
+    lamplight: Vec4,
+    gloom: Vec4,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -129,6 +139,15 @@ impl Globals {
             ground: scene.terrain.as_ref().map_or_else(Ground::default, |terrain| {
                 Ground::new(terrain, scene, settings.grass_distance)
             }),
+            blocks: scene.blocks.as_ref().map_or_else(Blocks::default, |blocks| {
+                let sixteenths = (eye * 16.0).floor();
+                Blocks {
+                    eye: (sixteenths.as_i64vec3() & 0xffff).as_uvec3().extend(0),
+                    past: (eye - sixteenths / 16.0).as_vec3().extend(0.0),
+                    lamplight: blocks.lamplight.rgba(),
+                    gloom: blocks.gloom.rgb().extend(within(blocks.occlusion, 0.0, 1.0)),
+                }
+            }),
         }
     }
 }
@@ -157,8 +176,9 @@ impl Air {
 
 impl Flood {
     /// The water that the eye is in, or else the sea.
-    fn new(Scene { waters, camera, .. }: &Scene) -> Self {
-        let around_eye = waters.iter().find(|water| water.contains(camera.position));
+    fn new(Scene { waters, camera, blocks, .. }: &Scene) -> Self {
+        let immersion = blocks.as_ref().and_then(|it| it.immersion.as_ref());
+        let around_eye = waters.iter().chain(immersion).find(|it| it.contains(camera.position));
         let Some(water) = around_eye.or(waters.iter().find(|water| water.is_sea())) else {
             return Self::default();
         };

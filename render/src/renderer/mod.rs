@@ -2,6 +2,7 @@
 
 mod baked;
 mod bindings;
+mod blocks;
 pub(crate) mod cascades;
 mod effects;
 mod globals;
@@ -24,6 +25,7 @@ use glam::{Mat4, UVec2};
 use wgpu::util::StagingBelt;
 
 use bindings::{Bindings, Layouts};
+use blocks::BlockRegions;
 use cascades::Cascade;
 use effects::Effects;
 use globals::Globals;
@@ -56,6 +58,7 @@ pub struct Renderer {
     targets: Option<Targets>,
     belt: StagingBelt,
     ground: Ground,
+    blocks: BlockRegions,
     meshes: Meshes,
     effects: Effects,
     lights: Lights,
@@ -90,6 +93,7 @@ impl Renderer {
             targets: None,
             belt: StagingBelt::new(device.clone(), 1 << 20),
             ground: Ground::new(device),
+            blocks: BlockRegions::default(),
             meshes: Meshes::new(device),
             effects: Effects::new(device),
             lights: Lights::default(),
@@ -189,6 +193,7 @@ impl Renderer {
         }
         self.post.prepare(upload, settings, target);
         self.ground.prepare(upload, scene, views, settings.grass_distance);
+        self.blocks.prepare(upload, layouts, scene, views, shape.samples);
         self.meshes.prepare(upload, layouts, scene, views);
         self.effects.prepare(upload, scene, views);
         let lights = self.lights.gather(scene, views);

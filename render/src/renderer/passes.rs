@@ -21,7 +21,8 @@ impl Renderer {
         for cascade in 0..views.count - 1 {
             stats.shadows[cascade] = self.shadow_pass(encoder, scene, cascade, start.take());
         }
-        let has_transparent = !self.effects.is_empty() || self.meshes.has_blended();
+        let has_transparent =
+            !self.effects.is_empty() || self.meshes.has_blended() || self.has_water();
         stats.opaque = self.opaque_pass(encoder, scene, targets, has_transparent, start.take());
         if has_transparent {
             stats.transparent = self.transparent_pass(encoder, scene, targets);
@@ -31,6 +32,10 @@ impl Renderer {
         if let Some(timer) = &self.timer {
             timer.read_back(encoder);
         }
+    }
+
+    fn has_water(&self) -> bool {
+        self.effects.has_water() || self.blocks.has_liquid()
     }
 
     fn shadow_pass(
@@ -50,6 +55,7 @@ impl Renderer {
         self.bindings.bind(&mut pass, view);
         self.meshes.draw_solid(&mut pass, &self.pipelines, scene, view);
         self.ground.draw_tiles(&mut pass, &self.pipelines, view);
+        self.blocks.draw_opaque(&mut pass, view);
         pass.stats
     }
 
@@ -63,7 +69,7 @@ impl Renderer {
     ) -> PassStats {
         // Water reads the picture so far, which it cannot do from the one that it draws to.
         let resolve = match has_transparent {
-            true => self.effects.has_water().then_some(&targets.behind),
+            true => self.has_water().then_some(&targets.behind),
             false => Some(&targets.scene.view),
         };
         let descriptor = RenderPassDescriptor {
@@ -79,6 +85,7 @@ impl Renderer {
         self.ground.draw_grass(&mut pass, &self.pipelines);
         self.meshes.draw_solid(&mut pass, &self.pipelines, scene, 0);
         self.ground.draw_tiles(&mut pass, &self.pipelines, 0);
+        self.blocks.draw_opaque(&mut pass, 0);
         pass.raw.set_pipeline(&self.pipelines.sky);
         pass.draw(3, 0..1, 1);
         pass.stats
@@ -90,7 +97,7 @@ impl Renderer {
         scene: &Scene,
         targets: &Targets,
     ) -> PassStats {
-        if self.effects.has_water() && targets.multisampled.is_none() {
+        if self.has_water() && targets.multisampled.is_none() {
             let (from, to) = (targets.scene.view.texture(), targets.behind.texture());
             encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
         }
@@ -104,6 +111,7 @@ impl Renderer {
         self.bindings.bind(&mut pass, 0);
         pass.raw.set_bind_group(2, &targets.behind_group, &[]);
         self.effects.draw_water(&mut pass, &self.pipelines);
+        self.blocks.draw_liquid(&mut pass);
         self.meshes.draw_blended(&mut pass, &self.pipelines, scene);
         pass.raw.set_bind_group(2, &targets.behind_group, &[]);
         self.effects.draw_particles_and_lines(&mut pass, &self.pipelines);

@@ -16,8 +16,10 @@ macro_rules! wgsl {
     ($($name:literal),+) => { concat!($(include_str!(concat!("../shaders/", $name, ".wgsl"))),+) };
 }
 
+pub(super) use wgsl;
+
 /// What every shader of the world starts with.
-const PRELUDE: &str = wgsl!("globals", "air", "baked", "lighting");
+pub(super) const PRELUDE: &str = wgsl!("globals", "air", "baked", "lighting");
 
 pub(super) struct Shaders {
     solids: ShaderModule,
@@ -75,8 +77,7 @@ const LINE: &[Option<VertexBufferLayout<'_>>] = &[each::<LineVertex>(
 
 impl Pipelines {
     pub(super) fn new(device: &Device, layouts: &Layouts, shaders: &Shaders, samples: u32) -> Self {
-        let depth = if samples > 1 { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
-        let header = format!("alias Depth = {depth};\nconst SAMPLES = {samples};\n");
+        let header = effects_header(samples);
         let effects =
             module(device, "effects", &[&header, PRELUDE, wgsl!("behind", "water", "overlays")]);
 
@@ -278,7 +279,13 @@ pub(super) fn module(device: &Device, label: &str, sources: &[&str]) -> ShaderMo
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
 }
 
-const fn each<T>(
+/// What `behind.wgsl` needs before it.
+pub(super) fn effects_header(samples: u32) -> String {
+    let depth = if samples > 1 { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
+    format!("alias Depth = {depth};\nconst SAMPLES = {samples};\n")
+}
+
+pub(super) const fn each<T>(
     step_mode: VertexStepMode,
     attributes: &'static [VertexAttribute],
 ) -> Option<VertexBufferLayout<'static>> {

@@ -1,7 +1,7 @@
 //! Sorts a frame's meshes into those that can be one draw.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::{Alpha, Bounds, Color, Material, Mesh, Scene, ShadowCasting, Texture};
@@ -69,6 +69,7 @@ const MIRRORED: u32 = 4;
 const NORMAL_MAPPED: u32 = 8;
 const TEXTURED: u32 = 16;
 const LIGHTMAPPED: u32 = 32;
+const AMONG_BLOCKS: u32 = 64;
 
 impl Batches {
     /// Keeps the room of the batches that were used, and lets go of the others' meshes.
@@ -117,6 +118,14 @@ impl Batches {
 }
 
 impl Instance {
+    /// `light` is the sky's and the blocks', if the scene has blocks.
+    pub(super) fn among_blocks(mut self, light: Option<Vec2>) -> Self {
+        if let Some(levels) = light.map(|it| (it * 255.0).round().as_u8vec2().as_uvec2()) {
+            self.flags |= AMONG_BLOCKS | levels.x << 16 | levels.y << 24;
+        }
+        self
+    }
+
     pub(super) fn new(
         place: &Affine3A,
         material: &Material,

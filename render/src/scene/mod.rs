@@ -4,21 +4,22 @@ mod batches;
 mod wires;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, UVec3, Vec3, Vec4};
+use glam::{Affine3A, UVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 pub(crate) use batches::{Batch, Batches, Blending, Instance, Rows, Style};
 pub(crate) use wires::LineVertex;
 
+use crate::blocks::Blocks;
 use crate::model::ModelData;
 use crate::{
     Alpha, BakedLight, Bounds, Camera, Color, Material, Mesh, Model, Particles, PointLight, Pose,
     Sky, Terrain, Transform, Water,
 };
 
-/// What to draw. The sky, the terrain and the baked light stay from frame to frame; all else is
-/// listed afresh after each [`begin`](Self::begin), in any order. Keep one scene and use it again,
-/// since it then allocates nothing. It needs no GPU.
+/// What to draw. The sky, the terrain, the blocks and the baked light stay from frame to frame; all
+/// else is listed afresh after each [`begin`](Self::begin), in any order. Keep one scene and use it
+/// again, since it then allocates nothing. It needs no GPU.
 ///
 /// A frame holds up to [`Scene::CAPACITY`] each of meshes, joints, particles and lines, and leaves
 /// out any more.
@@ -28,6 +29,8 @@ pub struct Scene {
     pub sky: Sky,
     /// The ground, if it is a heightfield.
     pub terrain: Option<Terrain>,
+    /// The ground, if it is of blocks.
+    pub blocks: Option<Blocks>,
     /// Light that was worked out beforehand, as a level's is.
     pub baked: Option<BakedLight>,
     pub(crate) camera: Camera,
@@ -78,7 +81,8 @@ impl Scene {
     pub fn draw_mesh(&mut self, mesh: &Mesh, material: &Material, at: &Transform) {
         let place = at.relative_to(self.camera.position);
         let instance = Instance::new(&place, material, Color::WHITE, None);
-        self.batches.push(mesh, material, instance, mesh.bounds().transformed(&place));
+        let bounds = mesh.bounds().transformed(&place);
+        self.batches.push(mesh, material, instance.among_blocks(self.block_light(bounds)), bounds);
     }
 
     /// Draws a model at rest, with its colours multiplied by `tint`.
@@ -134,6 +138,7 @@ impl Scene {
 
     fn draw_pieces(&mut self, model: &ModelData, places: &[Affine3A], at: &Transform, tint: Color) {
         let body = at.relative_to(self.camera.position);
+        let light = self.block_light(model.bounds.transformed(&body));
         // Pieces that share a skin lie together, and share its joints.
         let mut written = None;
         for piece in &model.pieces {
@@ -156,8 +161,13 @@ impl Scene {
                 let instance = Instance::new(&place, &piece.material, tint, None);
                 (instance, piece.mesh.bounds().transformed(&place))
             };
-            self.batches.push(&piece.mesh, &piece.material, instance, bounds);
+            self.batches.push(&piece.mesh, &piece.material, instance.among_blocks(light), bounds);
         }
+    }
+
+    /// At the middle of a box about the eye.
+    fn block_light(&self, bounds: Bounds) -> Option<Vec2> {
+        Some(self.blocks.as_ref()?.light_at(self.camera.position + bounds.centre().as_dvec3()))
     }
 }
 

@@ -91,6 +91,15 @@ struct Ground {
     grass_distance: f32,
 }
 
+struct Blocks {
+    // In sixteenths of a metre, wrapped at 16 bits, and the metres that the eye is past that.
+    eye: vec3u,
+    past: vec3f,
+    lamplight: vec3f,
+    gloom: vec3f,
+    occlusion: f32,
+}
+
 struct Globals {
     camera: Camera,
     air: Air,
@@ -98,6 +107,7 @@ struct Globals {
     flood: Flood,
     baked: Baked,
     ground: Ground,
+    blocks: Blocks,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

@@ -78,6 +78,16 @@ fn light_around(position: vec3f, normal: vec3f) -> Around {
     return Around(mix(ambient_on(normal), near.light, near.share), mix(1.0, near.sun, near.share), near.lean, near.share);
 }
 
+// What is left of the open air's light in a cell with so much of the sky's and of the blocks', from
+// 0 to 1. Lamps count for less where it is bright already, as they do to an eye.
+fn among_blocks(outdoors: Around, levels: vec2f) -> Around {
+    let sky = levels.x * square(levels.x);
+    let day = saturate(globals.air.ambient.g * 3.0) * sky;
+    let lamps = globals.blocks.lamplight * (square(levels.y) * mix(0.25, 1.0, square(levels.y)) * (1.0 - 0.8 * day));
+    let light = outdoors.light * sky * 1.25 + lamps + globals.blocks.gloom;
+    return Around(light, outdoors.sun * smoothstep(0.25, 0.75, levels.x), outdoors.lean, max(outdoors.share, 1.0 - sky));
+}
+
 fn from_around(surface: Surface, around: Around, view: vec3f) -> vec3f {
     // What is this rough mirrors only a blur.
     if surface.roughness > 0.8 {

@@ -6,6 +6,8 @@ const MIRRORED = 4u;
 const NORMAL_MAPPED = 8u;
 const TEXTURED = 16u;
 const LIGHTMAPPED = 32u;
+// The two high bytes of the flags are then the sky's light and the blocks'.
+const AMONG_BLOCKS = 64u;
 const MAX_GLOW = 16.0;
 
 struct Instance {
@@ -155,6 +157,9 @@ fn mesh_color(in: MeshPoint, is_front: bool) -> vec4f {
             around = from_lightmap(in.lightmap, in.position, normal, smooth_normal, !is_matt || (flags & NORMAL_MAPPED) != 0u);
         } else {
             around = light_around(in.position, normal);
+        }
+        if (flags & AMONG_BLOCKS) != 0u {
+            around = among_blocks(around, unpack4x8unorm(flags).zw);
         }
         if is_matt {
             color *= on_matt_in(around, in.position, normal, smooth_normal, in.clip.xy);

@@ -1,6 +1,7 @@
 //! Those under `pixels` need an adapter, and `samples` needs other people's files.
 
 mod baked;
+mod blocks;
 mod cascades;
 mod files;
 mod fuzz;

@@ -1,6 +1,7 @@
 //! Tests of what is drawn. They take turns with one renderer, since compiling is most of the cost.
 
 mod baked;
+mod blocks;
 mod frames;
 mod ground;
 mod light;
