@@ -13,6 +13,7 @@ mod script;
 mod shooter;
 mod store;
 mod timings;
+mod voxel;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -57,6 +58,9 @@ enum Benchmark {
     /// Time the store: what saving adds to a tick, durable actions a second, and start-up
     #[command(after_help = store::EXAMPLES)]
     Store(store::Options),
+    /// Time a block world: meshing beside block-mesh, a crowd of mobs, and players who fly apart
+    #[command(after_help = voxel::EXAMPLES)]
+    Voxel(voxel::Options),
     /// The server that `store` starts as a child
     #[command(hide = true)]
     Serve(store::ServeOptions),
@@ -97,6 +101,7 @@ fn run(cli: &Cli) -> Result<()> {
         Benchmark::Store(options) => {
             store::run(options).map(|report| (report.to_json(), report.to_string()))?
         }
+        Benchmark::Voxel(options) => voxel::run(*options)?,
         Benchmark::Serve(options) => return store::serve(options),
     };
     let text = if cli.json { format!("{json:#}\n") } else { table };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use demesne_domains::{Input, Phase, TickOutput, World};
+use demesne_domains::{Event, Input, Phase, TickOutput, World};
 
 use crate::timings::milliseconds;
 
@@ -54,6 +54,16 @@ impl Phases {
             .chain([("drop_output".to_owned(), self.dropping)])
             .map(|(name, total)| (name, milliseconds(total) / f64::from(self.steps.max(1))))
     }
+}
+
+/// The first input that was refused, or else the first op or system that failed.
+pub(crate) fn failure_in(output: &TickOutput) -> Option<String> {
+    let is_failure = |it: &&Event| match it {
+        Event::Named { name, .. } => name.ends_with("-failed"),
+        other => matches!(other, Event::Failed { .. }),
+    };
+    let refused = output.outcomes.iter().find_map(|it| Some(it.as_ref().err()?.to_string()));
+    refused.or_else(|| output.events.iter().find(is_failure).map(|it| format!("{it:?}")))
 }
 
 fn snake_case(camel_case: &str) -> String {

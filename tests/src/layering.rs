@@ -16,6 +16,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("gameplay", &["domains", "physics"]),
     ("level", &["gameplay", "domains", "physics"]),
     ("shooter", &["level", "gameplay", "domains", "physics"]),
+    ("voxel", &["gameplay", "domains", "physics"]),
     ("script", &["domains", "physics"]),
     ("import", &["level", "gameplay", "domains", "physics"]),
     ("persistence", &["domains"]),
@@ -28,6 +29,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
             "gameplay",
             "level",
             "shooter",
+            "voxel",
             "script",
             "import",
             "persistence",
@@ -66,7 +68,9 @@ fn each_crate_uses_only_the_crates_below_it() {
 
 #[test]
 fn the_simulation_pulls_in_nothing_that_does_io() {
-    for name in ["physics", "domains", "gameplay", "level", "shooter", "script", "protocol"] {
+    for name in
+        ["physics", "domains", "gameplay", "level", "shooter", "voxel", "script", "protocol"]
+    {
         let all = dependencies_of(name);
         for banned in ["tokio", "tonic", "sqlx", "wgpu", "getrandom"] {
             assert!(!all.contains(banned), "{name} depends on {banned}");

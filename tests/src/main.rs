@@ -25,3 +25,5 @@ mod simulation;
 mod support;
 mod terrain;
 mod things;
+mod voxel;
+mod zones;

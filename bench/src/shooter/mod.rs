@@ -6,12 +6,12 @@ use std::fmt::{self, Display, Formatter};
 
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
-use demesne_domains::{Event, TickOutput};
+use demesne_domains::TickOutput;
 use demesne_gameplay::{Happenings, Health};
 use serde_json::{Map, Value, json};
 
 use self::arena::Arena;
-use crate::phases::Phases;
+use crate::phases::{Phases, failure_in};
 use crate::progress;
 use crate::report::{spread, write_row};
 use crate::timings::Timings;
@@ -79,15 +79,6 @@ fn count(output: &TickOutput, players: &[demesne_domains::EntityId]) -> [usize; 
     let [shots, hits, detonations, kills] =
         ["fired", "struck", "detonated", Health::DIED].map(|name| output.events.times(name));
     [shots, hits, detonations, kills, wounds.count()]
-}
-
-fn failure_in(output: &TickOutput) -> Option<String> {
-    let is_failure = |it: &&Event| match it {
-        Event::Named { name, .. } => name.ends_with("-failed"),
-        other => matches!(other, Event::Failed { .. }),
-    };
-    let refused = output.outcomes.iter().find_map(|it| Some(it.as_ref().err()?.to_string()));
-    refused.or_else(|| output.events.iter().find(is_failure).map(|it| format!("{it:?}")))
 }
 
 impl Report {

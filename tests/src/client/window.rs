@@ -3,88 +3,13 @@
 
 use std::time::{Duration, Instant};
 
-use demesne_client_lib::admin::{Destination, Filter};
-use demesne_client_lib::{Admin, Description, EntityId, Event, Quat, Value, Vec3};
+use demesne_client_lib::{Event, Value, Vec3};
 use serde_json::json;
 use tempfile::TempDir;
-use tokio::runtime::Runtime;
 
-use super::desktop::Desktop;
 use super::turn_to_draw;
+use super::watch::{Watch, is_plate, look_down};
 use crate::support::{TestServer, command, promptly, sample, stdout_of};
-
-/// Radians for each count of the mouse.
-const MOUSE_TURN: f32 = 0.0022;
-
-/// The server's side of Ada's visit.
-struct Watch {
-    runtime: Runtime,
-    admin: Admin,
-}
-
-impl Watch {
-    fn arrive(server: &TestServer) -> (Self, Desktop) {
-        let runtime = Runtime::new().unwrap();
-        let watch = Self { admin: runtime.block_on(server.admin()), runtime };
-        let mut desktop = Desktop::open(&format!("--connect {} --name Ada", server.url));
-        // The menu's plate goes from the middle of the screen.
-        desktop.until("she has arrived", |it| {
-            !watch.all("character").is_empty() && it.count(is_plate) < 3000
-        });
-        (watch, desktop)
-    }
-
-    fn all(&self, type_name: &str) -> Vec<Description> {
-        self.runtime.block_on(self.admin.find(Filter::default().of_type(type_name))).unwrap()
-    }
-
-    fn get(&self, id: EntityId) -> Description {
-        self.runtime.block_on(self.admin.get(id)).unwrap()
-    }
-
-    fn ada(&self) -> Description {
-        self.all("character").remove(0)
-    }
-
-    fn pos(&self) -> Vec3 {
-        self.ada().pos.unwrap()
-    }
-
-    /// Stands someone on the ground, facing `yaw`.
-    fn put(&self, id: EntityId, [x, z]: [f32; 2], yaw: f32) {
-        let height = self.runtime.block_on(self.admin.ground(x, z, None)).unwrap().height;
-        let to =
-            Destination::default().at(Vec3::new(x, height, z)).turned(Quat::from_rotation_y(yaw));
-        self.runtime.block_on(self.admin.move_entity(id, to)).unwrap();
-    }
-
-    /// Turns her with the mouse.
-    fn face(&self, desktop: &mut Desktop, way: Vec3) {
-        desktop.until("she faces that way", |desktop| {
-            let ahead = self.ada().orientation * Vec3::NEG_Z;
-            let error = ahead.cross(way).y.atan2(ahead.dot(way));
-            if error.abs() > 0.03 {
-                desktop.send(&format!("mousemove_relative -- {} 0", (-error / MOUSE_TURN) as i32));
-                // The client drops a motion that comes before it holds the mouse.
-                let retry_at = Instant::now() + Duration::from_secs(2);
-                desktop.until("she turns", |_| {
-                    self.ada().orientation * Vec3::NEG_Z != ahead || Instant::now() > retry_at
-                });
-            }
-            error.abs() <= 0.03
-        });
-    }
-}
-
-/// From level. The view stops at 1.55, so that is where it counts from.
-fn look_down(desktop: &mut Desktop, radians: f32) {
-    desktop.send("mousemove_relative -- 0 2000");
-    desktop.send(&format!("mousemove_relative -- 0 {}", ((radians - 1.55) / MOUSE_TURN) as i32));
-}
-
-fn is_plate(pixel: [u8; 3]) -> bool {
-    pixel.iter().all(|it| (20..56).contains(it)) && pixel[2] >= pixel[1]
-}
 
 fn is_magenta([red, green, blue]: [u8; 3]) -> bool {
     red > 70 && blue > 70 && green < red.min(blue) / 3 * 2
@@ -153,7 +78,9 @@ fn in_the_demo_a_player_walks_takes_and_wields_an_axe_opens_the_chest_sees_anoth
     desktop.send("key --delay 1 t q u i c k Return");
     let heard = watch.runtime.block_on(promptly(async {
         loop {
-            if let Event::Heard { text, .. } = bob.next_event().await.unwrap() {
+            if let Event::Heard { text, speaker } = bob.next_event().await.unwrap()
+                && speaker == Some(ada)
+            {
                 break text;
             }
         }

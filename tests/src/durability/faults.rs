@@ -1,7 +1,6 @@
 //! A store that is slow, full, lost or taken over, under a running server.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use demesne_client_lib::admin::{Filter, NewEntity, WorldStatus};
@@ -13,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::{Engine, Network, Storage, on_both};
-use crate::support::{TestServer, eventually, promptly, stdout_of};
+use crate::support::{OwnPostgres, TestServer, eventually, promptly, stdout_of};
 
 on_both!(
     with_half_a_second_a_commit_ticks_go_on_and_the_backlog_is_bounded_and_reported,
@@ -93,24 +92,12 @@ async fn a_failing_store_acknowledges_nothing_says_why_and_is_carried_on_with(en
 #[tokio::test]
 #[ignore = "starts a PostgreSQL server of its own, with .ci/postgres"]
 async fn a_server_carries_on_after_postgres_crashes_and_restarts() {
-    let script = r#". ../.ci/postgres && echo "$DEMESNE_TEST_POSTGRES" &&
-                    while read -ra words && postgres_ctl "${words[@]}"; do echo done; done"#;
-    let mut shell = Command::new("bash");
-    shell.args(["-c", script]).current_dir(env!("CARGO_MANIFEST_DIR"));
-    let mut shell = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut answers = BufReader::new(shell.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let (url, mut commands) = (answers.next().unwrap(), shell.stdin.take().unwrap());
-
+    let mut postgres = OwnPostgres::start();
+    let url = postgres.url.clone();
     let server = TestServer::start(&["--world", "blank", "--paused", "--database", &url]);
-    let mut set_failing = move |is_failing| {
-        writeln!(commands, "{}", if is_failing { "stop --mode immediate" } else { "start" })
-            .unwrap();
-        assert_eq!(answers.next().unwrap(), "done");
-    };
-    check_outage(server, &["--database", &url], &mut set_failing, "PostgreSQL runs").await;
-    // With its input closed, the shell stops PostgreSQL and ends.
-    drop(set_failing);
-    shell.wait().unwrap();
+    let set_failing =
+        |is_failing| postgres.control(if is_failing { "stop --mode immediate" } else { "start" });
+    check_outage(server, &["--database", &url], set_failing, "PostgreSQL runs").await;
 }
 
 /// The server is paused.

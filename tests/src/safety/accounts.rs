@@ -35,7 +35,7 @@ async fn a_role_decides_which_admin_calls_a_session_may_make_from_its_next_call(
         denied
     };
     let changing = "Create Set Move Delete Equip Use Pause Resume Step Backup SetRole ResetPassword \
-                    Kick Ban Unban Mute Unmute Announce Reload Apply";
+                    Kick Ban Unban Mute Unmute Announce Reload Apply Drain Travel";
     assert_eq!(denied_to("read-only").await.join(" "), changing);
     assert_eq!(denied_to("admin").await.join(" "), "");
     assert_eq!(denied_to("player").await.len(), all.len());

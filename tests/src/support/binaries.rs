@@ -22,9 +22,12 @@ static BUILT: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
     stdout_of(&mut build).lines().filter_map(artifact).collect()
 });
 
-/// One of the workspace's binaries or examples.
+/// One of the workspace's binaries or examples: from the folder `DEMESNE_BIN`, if that is set.
 pub(crate) fn command(name: &str) -> Command {
-    let mut command = Command::new(&BUILT[name]);
+    let mut command = Command::new(
+        std::env::var_os("DEMESNE_BIN")
+            .map_or_else(|| BUILT[name].clone(), |it| PathBuf::from(it).join(name)),
+    );
     command.stdin(Stdio::null()).env_remove("RUST_LOG").env_remove("DEMESNE_DATABASE");
     command
 }

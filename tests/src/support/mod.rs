@@ -1,9 +1,11 @@
 //! Runs the real binaries, each server on a free loopback port with a data folder of its own.
 
 mod binaries;
+mod postgres;
 mod proxy;
 mod raw;
 mod server;
+mod tutorial;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,9 +14,11 @@ use demesne_client_lib::{Event, Player, Replica};
 use demesne_domains::{Entity, State};
 
 pub(crate) use binaries::{cargo, command, stderr_of_failure, stdout_of};
+pub(crate) use postgres::OwnPostgres;
 pub(crate) use proxy::Proxy;
 pub(crate) use raw::{RawPlayer, with_token};
 pub(crate) use server::TestServer;
+pub(crate) use tutorial::follow_tutorial;
 
 /// How long to wait for what should happen at once. It only bounds a test that is failing.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);

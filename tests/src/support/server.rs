@@ -56,11 +56,16 @@ impl TestServer {
         (self.process, self.url) = launch(&self.folder, args);
     }
 
-    /// Sends a signal such as `TERM`, and waits for the process to end.
-    pub(crate) fn signal(&mut self, signal: &str) -> ExitStatus {
+    /// Sends a signal such as `STOP`.
+    pub(crate) fn send(&self, signal: &str) {
         stdout_of(
             Command::new("sh").args(["-c", &format!("kill -s {signal} {}", self.process.id())]),
         );
+    }
+
+    /// Sends a signal such as `TERM`, and waits for the process to end.
+    pub(crate) fn signal(&mut self, signal: &str) -> ExitStatus {
+        self.send(signal);
         self.process.wait().unwrap()
     }
 

@@ -1,0 +1,131 @@
+//! All zones in one process, on SQLite.
+
+use std::fs;
+
+use demesne_client_lib::{Replica, Vec3};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{ZONES, cross, next_message, ring, zone_of};
+use crate::support::{TestServer, command, stderr_of_failure, stdout_of, until};
+
+#[tokio::test]
+async fn a_player_carries_a_relic_through_the_three_bundled_realms_and_each_replays_alone() {
+    let records = TempDir::new().unwrap();
+    let mut server = TestServer::start(&[
+        "--world",
+        "realms",
+        "--record",
+        records.path().join("run.rec").to_str().unwrap(),
+    ]);
+    let mut ada = server.join("Ada").await;
+    let relic = ada.replica().entities().find(|it| it.is_a("relic")).unwrap().id();
+    server.run(format!("move {} --pos -90,0,102", ada.id()));
+    ada.pick_up(relic).await.unwrap();
+    for zone in ["dungeon", "blocks", "island"] {
+        let towards_gate = |replica: &Replica| {
+            let gate = replica
+                .entities()
+                .find(|it| it.is_a(&format!("gate-to-{zone}")))
+                .and_then(|it| it.pos());
+            let way =
+                gate.zip(replica.character().and_then(|it| it.pos())).map(|(gate, own)| gate - own);
+            way.unwrap_or_default()
+                .with_y(0.0)
+                .normalize_or_zero()
+                .with_y(f32::from(zone == "island"))
+        };
+        cross(&mut ada, towards_gate).await;
+        let id = ada.id();
+        until(&mut ada, |it| it.entity(relic).is_some_and(|it| it.parent() == Some(id))).await;
+        assert_eq!(zone_of(ada.replica()), zone);
+    }
+    ada.put_down(relic, None).await.unwrap();
+    ada.leave().await.unwrap();
+    assert_eq!(server.run("find --type relic").as_array().unwrap().len(), 1);
+
+    let ends = ["island", "dungeon", "blocks"]
+        .map(|zone| (zone, server.run(format!("pause --zone {zone}"))));
+    assert!(server.signal("TERM").success());
+    for (zone, end) in ends {
+        let record = records.path().join(format!("run.{zone}.rec"));
+        let replay: Value = serde_json::from_str(&stdout_of(
+            command("world-server").args(["replay", "--json"]).arg(record),
+        ))
+        .unwrap();
+        assert_eq!(
+            (&replay["digest"], &replay["diverged_at"]),
+            (&end["digest"], &Value::Null),
+            "{zone}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn chat_reaches_every_zone_in_order_and_mail_waits_for_one_who_is_away() {
+    let world = ring();
+    let mut server = TestServer::start(&["--world", world.path().to_str().unwrap()]);
+    let (mut ada, mut bo) = (server.join("Ada").await, server.join("Bo").await);
+    cross(&mut bo, |_| Vec3::NEG_Z).await;
+    for number in 0..5 {
+        ada.say(&format!("/all {number}")).await.unwrap();
+    }
+    for number in 0..5 {
+        assert_eq!(next_message(&mut bo).await, format!("Ada, to all: {number}"));
+    }
+    bo.leave().await.unwrap();
+    ada.say("/mail bo: Come back").await.unwrap();
+    server.restart(&[]);
+    let mut bo = server.join("Bo").await;
+    assert_eq!(
+        (next_message(&mut bo).await.as_str(), zone_of(bo.replica())),
+        ("Mail from Ada: Come back", "east")
+    );
+}
+
+#[tokio::test]
+async fn an_admin_finds_an_entity_in_any_zone_and_a_backup_holds_them_all() {
+    let world = ring();
+    let (path, backup) = (world.path().to_str().unwrap(), TempDir::new().unwrap());
+    let server = TestServer::start(&["--world", path]);
+    let mut ada = server.join("Ada").await;
+    let rock = server.create(&["thing", "--zone", "East"]);
+    server.run(format!("send {} south --pos 4,0,4", ada.id()));
+    until(&mut ada, |it| zone_of(it) == "south").await;
+    server.run(format!(r#"set {rock} {{"name": "rock"}}"#));
+    assert_eq!(server.run("players")[0]["zone"], "south");
+    assert_eq!(server.run("announce Hello")["players"], 1);
+    assert_eq!(
+        Vec::from_iter(
+            server.run("zones")["zones"].as_array().unwrap().iter().map(|it| it["zone"].clone())
+        ),
+        ZONES
+    );
+    assert!(server.refusal(&["status", "--zone", "suoth"]).contains("south"));
+    assert!(server.refusal(&["get", &rock, "--zone", "north"]).contains("no entity"));
+    assert!(server.refusal(&["drain"]).contains("no other server"));
+
+    for name in ["all.backup", "all.jsonl"] {
+        let file = backup.path().join(name);
+        server.json(&["backup", file.to_str().unwrap()]);
+        let restored = TestServer::start(&["--world", path, "--restore", file.to_str().unwrap()]);
+        assert_eq!(restored.run(format!("get {rock}"))["props"]["name"], "rock");
+        let again = restored.join("Ada").await;
+        assert_eq!((again.id(), zone_of(again.replica())), (ada.id(), "south"));
+    }
+}
+
+#[test]
+fn a_mistake_in_the_zones_is_named_with_its_line() {
+    for (text, cause) in [
+        ("[zones.a]\nworld = 'dmeo'", "world.toml:2"),
+        ("[zones.'a b']\nworld = 'blank'", "cannot name this zone"),
+        ("[zones.a]\nworld = 'blank'\nentities = [{ type = 'gaet' }]", "world.toml:3"),
+        ("[zones.a]\nworld = 'realms'", "zones"),
+    ] {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("world.toml"), text).unwrap();
+        let refusal = stderr_of_failure(command("world-server").arg("check").arg(folder.path()));
+        assert!(refusal.contains(cause), "{text}: {refusal}");
+    }
+}
