@@ -40,6 +40,8 @@ pub(crate) struct Route {
     servers: Vec<String>,
     /// The present one has failed, so the next call goes to another.
     is_in_doubt: bool,
+    /// It was another that failed, which could not even be reached, so the present one has its turn too.
+    has_strayed: bool,
     /// Retries since a stream was last heard from.
     retries: u32,
 }
@@ -56,7 +58,15 @@ impl Route {
     pub(crate) fn new(connection: Connection, bearer: Bearer, answer: &MetadataMap) -> Self {
         let assets = Assets::new(connection.authorised(bearer.clone()));
         let servers = servers_in(answer).unwrap_or_default();
-        Self { connection, bearer, assets, servers, is_in_doubt: false, retries: 0 }
+        Self {
+            connection,
+            bearer,
+            assets,
+            servers,
+            is_in_doubt: false,
+            has_strayed: false,
+            retries: 0,
+        }
     }
 
     pub(crate) fn bearer(&self) -> &Bearer {
@@ -81,9 +91,11 @@ impl Route {
             let patience = if self.has_others() { CALL_PATIENCE } else { Duration::MAX };
             let attempt = async {
                 if let Some(url) = next.take().filter(|it| !self.connection.is_to(it)) {
+                    self.has_strayed = true;
                     self.connection = self.connection.beside(&url).await?;
                     self.assets = Assets::new(self.connection.authorised(self.bearer.clone()));
                 }
+                self.has_strayed = false;
                 Ok(call(self.client()).await?)
             };
             let too_late = Error::Timeout { waiting_for: "the server to answer", after: patience };
@@ -91,7 +103,7 @@ impl Route {
             self.is_in_doubt = outcome.as_ref().is_err_and(casts_doubt);
             match outcome {
                 Ok(response) => {
-                    servers_in(response.metadata()).into_iter().for_each(|it| self.servers = it);
+                    servers_in(response.metadata()).into_iter().for_each(|it| self.learn(it));
                     return Ok(response.into_inner());
                 }
                 Err(Error::Elsewhere { url }) => next = url,
@@ -139,11 +151,17 @@ impl Route {
         self.servers.len() > 1
     }
 
+    /// When one server is left, those that are away may be back by the time that it fails.
+    fn learn(&mut self, servers: Vec<String>) {
+        self.servers.retain(|it| servers.len() < 2 && !servers.contains(it));
+        self.servers.extend(servers);
+    }
+
     fn another_server(&mut self) -> Option<String> {
         let at = self
             .servers
             .iter()
-            .position(|it| !self.connection.is_to(it))
+            .position(|it| self.has_strayed || !self.connection.is_to(it))
             .filter(|_| self.has_others())?;
         self.servers.rotate_left(at + 1);
         self.servers.last().cloned()

@@ -44,11 +44,17 @@ impl Bot {
             ));
             let is_last = shared.is_over.load(Relaxed);
             self.swap(random.below(2) == 0).await;
-            // One that a gate does not take walks through it, and must turn round.
-            let is_past =
-                |it: &Replica| it.character().and_then(Entity::pos).is_some_and(|it| it.z < -2.5);
-            let took =
-                cross(&mut self.player, |it| if is_past(it) { Vec3::Z } else { Vec3::NEG_Z }).await;
+            // One that a gate has turned back must step right out of it before it tries again.
+            let mut way = Vec3::NEG_Z;
+            let to_and_fro = |replica: &Replica| {
+                match replica.character().and_then(Entity::pos).map(|it| it.z) {
+                    Some(..-4.0) => way = Vec3::Z,
+                    Some(-1.0..) => way = Vec3::NEG_Z,
+                    _ => {}
+                }
+                way
+            };
+            let took = cross(&mut self.player, to_and_fro).await;
             self.crossings.push((Instant::now(), took));
             shared.journeys.fetch_add(1, Relaxed);
             if is_last {

@@ -49,7 +49,7 @@ fn zone_of(replica: &Replica) -> &str {
 
 /// Walks the way that `heading` gives until it is in another zone. Returns how long no frame came at
 /// the border.
-async fn cross(player: &mut Player, heading: impl Fn(&Replica) -> Vec3) -> Duration {
+async fn cross(player: &mut Player, mut heading: impl FnMut(&Replica) -> Vec3) -> Duration {
     let (from, deadline) = (zone_of(player.replica()).to_owned(), Instant::now() + PATIENCE);
     let (mut heard_at, mut tick) = (Instant::now(), player.replica().tick());
     while zone_of(player.replica()) == from {
