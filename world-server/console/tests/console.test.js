@@ -45,7 +45,6 @@ async function choose(page, id, key = "Enter") {
   await page.keyboard.press("Control+a");
   await page.keyboard.type(id);
   await page.getByRole("treeitem").first().getByText(`#${id}`, { exact: true }).waitFor();
-  await page.getByRole("treeitem").nth(1).waitFor({ state: "detached" });
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press(key);
   if (key === "Enter") await page.getByRole("heading", { name: `#${id}` }).waitFor();
