@@ -36,11 +36,13 @@ impl IntentReader {
     pub(super) async fn run(mut self, messages: impl Messages, claim: Option<u64>) {
         self.tell(ClientRequest::Join(claim)).await;
         let (link, session) = (self.intents.link.clone(), self.session.clone());
+        let zone = self.zone.clone();
         let end = tokio::select! {
             biased;
             why = session.ended() => Err(why),
             end = self.read(messages) => end,
             () = link.ended() => Err(Status::cancelled("the client has gone")),
+            why = zone.stopped() => Err(why),
         };
         self.tell(ClientRequest::Close(end)).await;
     }

@@ -95,10 +95,13 @@ pub(crate) fn spawn(
     let (root, journal) = (engine.world.root().id(), engine.journal.clone());
     let runner = Runner::new(engine, paused, store, inbox.downgrade());
     let stop = stopping.clone();
-    let thread =
-        thread::Builder::new().name("tick".into()).spawn(move || runner.run(requests, &stop))?;
+    let (alive, life) = tokio::sync::watch::channel(());
+    let thread = thread::Builder::new().name("tick".into()).spawn(move || {
+        runner.run(requests, &stop);
+        drop(alive);
+    })?;
     let thread_handle = thread.thread().clone();
-    Ok((ZoneHandle { root, inbox, thread: thread_handle, journal, stopping }, thread))
+    Ok((ZoneHandle { root, inbox, thread: thread_handle, journal, stopping, life }, thread))
 }
 
 /// The thread stops when told to, or when the last handle is dropped.
@@ -109,6 +112,8 @@ pub(crate) struct ZoneHandle {
     thread: Thread,
     journal: Journal,
     stopping: Arc<AtomicBool>,
+    /// It closes as the thread ends, which is after its last replies.
+    life: tokio::sync::watch::Receiver<()>,
 }
 
 impl ZoneHandle {
@@ -189,6 +194,12 @@ impl ZoneHandle {
             Ok(()) => self.thread.unpark(),
             Err(_) => link.end(Err(stopping())),
         }
+    }
+
+    /// Ready once the tick thread has ended. Requests that still waited then are never answered.
+    pub(crate) async fn stopped(&self) -> Status {
+        _ = self.life.clone().changed().await;
+        stopping()
     }
 
     /// Returns once all that has been applied is on disk.
