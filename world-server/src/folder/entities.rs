@@ -99,7 +99,7 @@ impl<'a> Template<'a> {
     /// A number that no other template has.
     pub(super) fn mark(&self) -> i64 {
         // A zone's entities are in two files.
-        (self.at.file.text.len() as i64) << 32 | self.at.span.start as i64
+        self.at.file.fingerprint.wrapping_add(self.at.span.start as i64)
     }
 
     /// Each of `templates`, followed by all that is inside it.

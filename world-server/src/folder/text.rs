@@ -1,5 +1,6 @@
 //! Text as people save it, places in it, and showing it safely in a terminal.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +10,8 @@ pub(super) struct TextFile {
     /// What messages call it.
     pub(super) name: String,
     pub(super) text: String,
+    /// Of its name and text.
+    pub(super) fingerprint: i64,
     line_starts: Vec<usize>,
 }
 
@@ -23,7 +26,8 @@ impl TextFile {
     pub(super) fn new(name: String, text: String) -> Arc<Self> {
         let later = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = std::iter::once(0).chain(later).collect();
-        Arc::new(Self { name, text, line_starts })
+        let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one((&name, &text));
+        Arc::new(Self { name, text, fingerprint: fingerprint.cast_signed(), line_starts })
     }
 
     pub(super) fn place(self: &Arc<Self>, span: Range<usize>) -> Place {

@@ -64,3 +64,19 @@ fn each_misuse_of_a_label_is_reported_where_it_is() {
         ],
     );
 }
+
+#[test]
+fn labels_at_the_same_place_in_a_zones_two_files_of_one_length_are_told_apart() {
+    let file = |head: &str, name: &str, other: &str| {
+        let props = format!("{{ name = '{name}', owner = '{other}' }}");
+        format!("{head:40}\nentities = [{{ type = 'thing', label = '{name}', props = {props} }}]")
+    };
+    let (outer, inner) = (file("[zones.z]\nworld = 'z'", "a", "b"), file("", "b", "a"));
+    assert_eq!(outer.len(), inner.len());
+    let files = [("world.toml", outer), ("z/world.toml", inner)];
+    let files = files.map(|(path, text)| (path.to_owned(), text.into_bytes().into()));
+    let files = Files::in_memory("w", files.into());
+    let world = seeded(&sound(load_part(&files, "w", Some("z"), builder())));
+    let [a, b] = ["a", "b"].map(|name| named(&world, name));
+    assert_eq!([a.prop("owner"), b.prop("owner")], [Some(&b.id().into()), Some(&a.id().into())]);
+}
