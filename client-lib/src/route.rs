@@ -38,12 +38,17 @@ pub(crate) struct Route {
     pub(crate) assets: Assets,
     /// All of the world's, as last heard, with the next to try in front.
     servers: Vec<String>,
-    /// The present one has failed, so the next call goes to another.
-    is_in_doubt: bool,
-    /// It was another that failed, which could not even be reached, so the present one has its turn too.
-    has_strayed: bool,
+    /// The one that failed the last call, which the next does not go to.
+    failed: Option<Failed>,
     /// Retries since a stream was last heard from.
     retries: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Failed {
+    Present,
+    /// It could not even be reached, so the connection is still to the one before.
+    Another,
 }
 
 /// The receiving half of a play stream.
@@ -58,15 +63,7 @@ impl Route {
     pub(crate) fn new(connection: Connection, bearer: Bearer, answer: &MetadataMap) -> Self {
         let assets = Assets::new(connection.authorised(bearer.clone()));
         let servers = servers_in(answer).unwrap_or_default();
-        Self {
-            connection,
-            bearer,
-            assets,
-            servers,
-            is_in_doubt: false,
-            has_strayed: false,
-            retries: 0,
-        }
+        Self { connection, bearer, assets, servers, failed: None, retries: 0 }
     }
 
     pub(crate) fn bearer(&self) -> &Bearer {
@@ -86,21 +83,21 @@ impl Route {
     where
         F: Future<Output = Result<Response<T>, Status>>,
     {
-        let mut next = if self.is_in_doubt { self.another_server() } else { None };
+        let mut next = self.another_server();
         for _ in 0..MOST_HOPS {
             let patience = if self.has_others() { CALL_PATIENCE } else { Duration::MAX };
+            let mut tried = Failed::Another;
             let attempt = async {
                 if let Some(url) = next.take().filter(|it| !self.connection.is_to(it)) {
-                    self.has_strayed = true;
                     self.connection = self.connection.beside(&url).await?;
                     self.assets = Assets::new(self.connection.authorised(self.bearer.clone()));
                 }
-                self.has_strayed = false;
+                tried = Failed::Present;
                 Ok(call(self.client()).await?)
             };
             let too_late = Error::Timeout { waiting_for: "the server to answer", after: patience };
             let outcome = timeout(patience, attempt).await.unwrap_or(Err(too_late));
-            self.is_in_doubt = outcome.as_ref().is_err_and(casts_doubt);
+            self.failed = outcome.as_ref().is_err_and(casts_doubt).then_some(tried);
             match outcome {
                 Ok(response) => {
                     servers_in(response.metadata()).into_iter().for_each(|it| self.learn(it));
@@ -137,7 +134,7 @@ impl Route {
     /// Waits before another stream is opened, longer each time unless the last one `was_heard`.
     pub(crate) async fn pause(&mut self, cause: &Error, was_heard: bool) {
         self.retries = if was_heard { 0 } else { (self.retries + 1).min(8) };
-        self.is_in_doubt = casts_doubt(cause);
+        self.failed = casts_doubt(cause).then(|| self.failed.unwrap_or(Failed::Present));
         if !(was_heard && matches!(cause, Error::Elsewhere { .. })) {
             let longest = if self.has_others() { LONGEST_RETRY_AMONG_MANY } else { LONGEST_RETRY };
             // Spread out, or all the clients of a restarted server would come back at once.
@@ -158,11 +155,10 @@ impl Route {
     }
 
     fn another_server(&mut self) -> Option<String> {
-        let at = self
-            .servers
-            .iter()
-            .position(|it| self.has_strayed || !self.connection.is_to(it))
-            .filter(|_| self.has_others())?;
+        let failed = self.failed.filter(|_| self.has_others())?;
+        let may_have_a_turn =
+            |url: &String| failed == Failed::Another || !self.connection.is_to(url);
+        let at = self.servers.iter().position(may_have_a_turn)?;
         self.servers.rotate_left(at + 1);
         self.servers.last().cloned()
     }
@@ -203,4 +199,46 @@ fn casts_doubt(error: &Error) -> bool {
 fn servers_in(metadata: &MetadataMap) -> Option<Vec<String>> {
     let list = metadata.get(SERVERS_KEY)?.to_str().ok()?;
     Some(list.split(',').filter(|it| !it.is_empty()).map(str::to_owned).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mock::{DeadPort, MockServer};
+
+    async fn route(urls: &[&str]) -> Route {
+        let connection = Connection::open(urls[0]).await.unwrap();
+        let mut route = connection.login_as_guest("Ada").await.unwrap().route;
+        route.learn(urls.iter().map(|&it| it.to_owned()).collect());
+        route
+    }
+
+    /// How many streams it asks for until one opens, after the present server has ended one.
+    async fn attempts(route: &mut Route) -> usize {
+        let mut cause = Error::from(Status::unavailable("the zone is not running"));
+        for attempt in 1..10 {
+            route.pause(&cause, true).await;
+            match route.open_stream(None, None).await {
+                Ok(_) => return attempt,
+                Err(error) => cause = error,
+            }
+        }
+        panic!("it never came to the server that lives: {cause}");
+    }
+
+    #[tokio::test]
+    async fn a_server_that_has_failed_once_is_tried_again_when_the_others_are_dead() {
+        let (live, dead) = (MockServer::start(), [DeadPort::reserve(), DeadPort::reserve()]);
+        assert_eq!(attempts(&mut route(&[&live.url, &dead[0].url]).await).await, 2);
+        assert_eq!(attempts(&mut route(&[&live.url, &dead[0].url, &dead[1].url]).await).await, 3);
+    }
+
+    #[tokio::test]
+    async fn servers_that_were_away_are_remembered_while_only_one_is_left() {
+        let (first, second) = (MockServer::start(), MockServer::start());
+        let mut route = route(&[&first.url, &second.url]).await;
+        route.learn(vec![first.url.clone()]);
+        assert_eq!(attempts(&mut route).await, 1);
+        assert!(route.connection.is_to(&second.url));
+    }
 }

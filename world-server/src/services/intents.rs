@@ -83,3 +83,50 @@ impl IntentReader {
         self.zone.tell(self.intents.character, &self.intents.link, request).await;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use demesne_domains::{Rules, World};
+    use demesne_persistence::{Account, DatabaseUrl, Store};
+    use tokio::sync::oneshot;
+
+    use super::*;
+    use crate::services::sessions::Sessions;
+    use crate::zone::{self, Engine, Identity};
+
+    #[tokio::test]
+    async fn a_stream_ends_if_its_zone_stops_with_its_join_still_queued() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let store =
+            Store::open(folder.path(), &DatabaseUrl::in_folder(folder.path())).await.unwrap();
+        let world = World::new(Rules::builder().build().unwrap(), 1..100).unwrap();
+        let (world_name, zone) = Default::default();
+        let identity = Identity { world_name, zone, epoch: 1, budget_bytes_per_s: 100_000 };
+        let engine = Engine::new(world, identity, store.journal().await.unwrap(), None);
+        let (zone, _thread) = zone::spawn(engine, true, store).unwrap();
+
+        // The tick thread is held for longer than it takes requests at a stretch.
+        let ((enter, entered), (release, released)) = (oneshot::channel(), oneshot::channel());
+        let holding = zone.read(move |_| {
+            enter.send(()).unwrap();
+            released.blocking_recv().unwrap();
+            std::thread::sleep(Duration::from_millis(20));
+            Ok(())
+        });
+        let session = Sessions::default().open("ada".into(), Account::new("Ada", None)).unwrap();
+        let (link, mut frames) = Link::new();
+        let reader = IntentReader::new(zone.clone(), EntityId(2), session, link);
+        let joining = async {
+            entered.await.unwrap();
+            tokio::spawn(reader.run(tokio_stream::pending(), None));
+            tokio::task::yield_now().await;
+            zone.stop();
+            release.send(()).unwrap();
+            tokio::time::timeout(Duration::from_secs(60), frames.next()).await
+        };
+        let end = tokio::join!(holding, joining).1.expect("the stream was left open");
+        assert_eq!(end.unwrap().err().map(|it| it.code()), Some(tonic::Code::Unavailable));
+    }
+}
