@@ -69,16 +69,12 @@ pub(crate) async fn run(scope: &Scope, command: Command) -> anyhow::Result<Answe
             let mut filter = Filter::default();
             (filter.type_name, filter.parent, filter.near) = (type_name, parent, near.zip(within));
             (filter.text, filter.after) = (text, page.after);
-            let mut found = Vec::new();
-            for (_, admin) in &scope.zones {
-                found.extend(match page.limit {
-                    Some(limit) => admin.find_first(filter.clone(), limit).await?,
-                    None => admin.find(filter.clone()).await?,
-                });
-            }
+            let mut found = match page.limit {
+                _ if scope.is_world_wide() => admin.find_everywhere(filter, page.limit).await?,
+                Some(limit) => admin.find_first(filter, limit).await?,
+                None => admin.find(filter).await?,
+            };
             found.sort_by_key(|entity| entity.id);
-            found.dedup_by_key(|entity| entity.id);
-            found.truncate(page.limit.map_or(usize::MAX, |limit| limit as usize));
             Answer::Entities(found)
         }
         Command::Sees { id, page } => Answer::Ids(page.of(admin.sees(id).await?)),

@@ -24,7 +24,7 @@ Examples:
   world-admin load --bots 1000 --seconds 300
   world-admin load --bots 300 --seconds 60 --together --json";
 
-#[derive(Debug, PartialEq, clap::Args)]
+#[derive(Clone, Debug, PartialEq, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Load {
     /// How many bots, up to 50000

@@ -56,13 +56,21 @@ async fn run(cli: Cli, target: &Target) -> anyhow::Result<ExitCode> {
         }
         command => command,
     };
-    let scope =
-        Scope::of(connect(target).await?, cli.zone, command.subject(), command.is_world_wide())
-            .await?;
+    let admin = connect(target).await?;
+    let look =
+        || Scope::of(admin.clone(), cli.zone.clone(), command.subject(), command.is_world_wide());
+    let mut scope = look().await?;
     scope.missing.iter().for_each(|zone| {
         _ = writeln!(io::stderr(), "warning: the zone {zone:?} is not running, and is left out")
     });
-    let answer = commands::run(&scope, command).await?;
+    let answer = match commands::run(&scope, command.clone()).await {
+        // A refusal has changed nothing.
+        Err(error) if scope.may_have_lost_its_subject(&error) => {
+            scope = look().await?;
+            commands::run(&scope, command.clone()).await?
+        }
+        answer => answer?,
+    };
     let mut code = ExitCode::SUCCESS;
     if let Answer::Report(report) = &answer {
         report.remarks.iter().for_each(|remark| _ = writeln!(io::stderr(), "{remark}"));

@@ -1,12 +1,14 @@
 //! Which zones a command is about.
 
-use demesne_client_lib::{Admin, EntityId, Error};
+use demesne_client_lib::{Admin, Code, EntityId, Error};
 
 pub(crate) struct Scope {
     /// At least one, each with its zone's name if there are several.
     pub(crate) zones: Vec<(Option<String>, Admin)>,
     /// Those that it would be about if they ran.
     pub(crate) missing: Vec<String>,
+    /// Where the subject was found, if it had to be looked for.
+    found_in: Option<String>,
 }
 
 impl Scope {
@@ -17,16 +19,16 @@ impl Scope {
         subject: Option<EntityId>,
         is_world_wide: bool,
     ) -> Result<Self, Error> {
-        let only = |admin| Ok(Self { zones: vec![(None, admin)], missing: Vec::new() });
+        let only = |admin| Self { zones: vec![(None, admin)], missing: Vec::new(), found_in: None };
         if let Some(zone) = named {
-            return only(admin.in_zone(&zone));
+            return Ok(only(admin.in_zone(&zone)));
         } else if subject.is_none() && !is_world_wide {
-            return only(admin);
+            return Ok(only(admin));
         }
         let (running, missing): (Vec<_>, Vec<_>) =
             admin.zones().await?.zones.into_iter().partition(|it| it.running);
         if running.is_empty() || running.len() + missing.len() == 1 {
-            return only(admin);
+            return Ok(only(admin));
         }
         let missing = missing.into_iter().map(|it| it.zone).collect();
         let Some(id) = subject else {
@@ -34,12 +36,22 @@ impl Scope {
                 .into_iter()
                 .map(|it| (Some(it.zone.clone()), admin.in_zone(&it.zone)))
                 .collect();
-            return Ok(Self { zones, missing });
+            return Ok(Self { zones, missing, found_in: None });
         };
-        match admin.zone_of(id).await? {
-            Some(zone) => only(admin.in_zone(&zone)),
-            None => Ok(Self { zones: vec![(None, admin.in_zone(&running[0].zone))], missing }),
-        }
+        Ok(match admin.zone_of(id).await? {
+            Some(zone) => Self { found_in: Some(zone.clone()), ..only(admin.in_zone(&zone)) },
+            None => Self { missing, ..only(admin.in_zone(&running[0].zone)) },
+        })
+    }
+
+    /// Whether the command may have failed only because its subject crossed after it was found.
+    pub(crate) fn may_have_lost_its_subject(&self, error: &anyhow::Error) -> bool {
+        self.found_in.is_some()
+            && error.downcast_ref().and_then(Error::code) == Some(Code::NotFound)
+    }
+
+    pub(crate) fn is_world_wide(&self) -> bool {
+        self.zones[0].0.is_some()
     }
 
     pub(crate) fn first(&self) -> &Admin {

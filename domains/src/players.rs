@@ -96,7 +96,7 @@ impl State {
         };
         let (accounts, zone): (Vec<_>, _) = (
             account.map_or_else(all, |it| vec![it.to_lowercase()]),
-            self.zones().map(|it| it.here),
+            self.has_zones().then(|| self.zones().here),
         );
         let of = |account: &String| {
             let passport = |Character { id, name }| Passport {

@@ -44,9 +44,10 @@ pub(crate) async fn open_world(
         let mut world =
             World::open_with_progress(loaded.rules, save, |done, total| bar.set(done, total))?;
         drop(bar);
-        if let Some(zones) = world.zones().filter(|_| !has_zones) {
-            return Err(Error::ZonesMissing(zones.names.join(", ")));
+        if world.has_zones() && !has_zones {
+            return Err(Error::ZonesMissing(world.zones().names.join(", ")));
         }
+        store.post_again(world.outbox(0).collect::<Result<_, _>>()?).await?;
         let ids = Input::Ids(store.reserve_ids(ID_BLOCK).await?);
         let output = world.apply([ids].into_iter().chain(zones).chain([Input::LeaveAll]));
         output.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
@@ -64,7 +65,7 @@ fn count(entities: &[NewEntity]) -> u64 {
 
 fn warn_of_inert(world: &World) {
     // What players carry between zones is often of types that only one of them has.
-    let has_zones = world.zones().is_some();
+    let has_zones = world.has_zones();
     let is_luggage = |it: &Entity<'_>| has_zones && it.ancestors().any(Entity::is_player);
     let mut counts = BTreeMap::<&str, u64>::new();
     for entity in world.scan(0, usize::MAX).0.filter(|it| it.is_inert() && !is_luggage(it)) {

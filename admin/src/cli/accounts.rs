@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
 
-#[derive(Debug, PartialEq, Subcommand)]
+#[derive(Clone, Debug, PartialEq, Subcommand)]
 pub(crate) enum AccountCommand {
     /// List the accounts, with their roles, bans and mutes
     #[command(after_help = "Examples:\n  world-admin accounts")]
@@ -51,13 +51,13 @@ pub(crate) enum AccountCommand {
     Unmute(Named),
 }
 
-#[derive(Debug, PartialEq, Args)]
+#[derive(Clone, Debug, PartialEq, Args)]
 pub(crate) struct Named {
     /// The account
     pub(crate) name: String,
 }
 
-#[derive(Debug, PartialEq, Args)]
+#[derive(Clone, Debug, PartialEq, Args)]
 pub(crate) struct Terms {
     /// The account, or one of its characters
     pub(crate) name: String,

@@ -53,7 +53,7 @@ pub(crate) struct Cli {
     pub(crate) json: bool,
 }
 
-#[derive(Debug, PartialEq, Subcommand)]
+#[derive(Clone, Debug, PartialEq, Subcommand)]
 pub(crate) enum Command {
     /// Show the tick, the counts of entities and clients, and how long ticks take
     #[command(after_help = "Examples:\n  world-admin status\n  world-admin status --json")]

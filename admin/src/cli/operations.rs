@@ -8,7 +8,7 @@ use demesne_client_lib::{EntityId, Vec3};
 
 use crate::numbers;
 
-#[derive(Debug, PartialEq, Subcommand)]
+#[derive(Clone, Debug, PartialEq, Subcommand)]
 pub(crate) enum Operation {
     /// Show an entity and what is inside it
     #[command(after_help = "Examples:
@@ -126,7 +126,7 @@ pub(crate) enum Operation {
     },
 }
 
-#[derive(Debug, PartialEq, Args)]
+#[derive(Clone, Debug, PartialEq, Args)]
 pub(crate) struct DryRun {
     /// Only list what would change
     #[arg(long)]
@@ -140,7 +140,7 @@ pub(crate) enum Named {
 }
 
 /// Print ops, and scripts' errors and prints, as they happen; with --json, one value on each line
-#[derive(Debug, PartialEq, Args)]
+#[derive(Clone, Debug, PartialEq, Args)]
 #[command(after_help = "Examples:
   world-admin watch
   world-admin watch --kind use,talk --entity 40

@@ -5,7 +5,7 @@ use demesne_client_lib::{EntityId, Vec3};
 
 use crate::numbers;
 
-#[derive(Debug, PartialEq, Subcommand)]
+#[derive(Clone, Debug, PartialEq, Subcommand)]
 pub(crate) enum Query {
     /// Show the ground's height, normal and slope at a point
     #[command(after_help = "Examples:\n  world-admin ground 10.5 20\n  world-admin ground -5 -7")]
@@ -87,7 +87,7 @@ pub(crate) enum Query {
 }
 
 // A doc comment here would replace the help of each command that has it.
-#[derive(Debug, Default, PartialEq, Args)]
+#[derive(Clone, Debug, Default, PartialEq, Args)]
 pub(crate) struct Domain {
     /// The holder of the physical domain (the root if not given)
     #[arg(long = "in", value_name = "ID")]

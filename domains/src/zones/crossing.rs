@@ -38,7 +38,10 @@ impl State {
 impl Context<'_> {
     /// The built-in handler of Travel. Others may still be at work on the entity, so it stays for now.
     pub(crate) fn book_passage(&mut self, id: EntityId, mut passage: Passage) -> Result<(), Error> {
-        let zones = self.zones().ok_or_else(|| Error::conflict("this world has no zones"))?;
+        if !self.has_zones() {
+            return Err(Error::conflict("this world has no zones"));
+        }
+        let zones = self.zones();
         passage.zone = zones.find(&passage.zone)?.to_owned();
         let refusal = match &passage.zone {
             _ if id == self.root().id() => "the root cannot travel".to_owned(),
@@ -115,7 +118,7 @@ impl Context<'_> {
         };
         traveller.refusal =
             Some(format!("the zone {:?} does not answer; try again soon", traveller.passage.zone));
-        let passports = traveller.subtree.stamp(&self.zones().unwrap_or_default().here);
+        let passports = traveller.subtree.stamp(&self.zones().here);
         self.give_notice(passports)?;
         self.come_back(*traveller)
     }

@@ -1,8 +1,9 @@
 //! What passes between the zones of a world: travellers and ops, each as a numbered letter.
 //!
-//! A letter is written into its zone's outbox, in the transaction that sends it. Its target counts it
-//! in the transaction that takes it in, and ignores one that it has counted. So that one commit
-//! decides where a traveller is, and whoever carries letters may repeat them, but not reorder them.
+//! A letter is in the change set of the turn that sends it, so a store can take a traveller out of one
+//! zone and give it to the other in one commit. The sender keeps a copy in its outbox until it is told
+//! to forget it, which makes the zones' saves whole by themselves. The target counts what it takes in,
+//! and ignores a letter that it has counted: letters may be repeated, but not reordered.
 
 mod crossing;
 mod gates;
@@ -17,14 +18,16 @@ pub use letter::{Letter, Passport};
 use self::letter::Content;
 use crate::context::CORE;
 use crate::players::put;
-use crate::{Code, Context, EntityId, Error, Event, Op, Record, State, Value, limits};
+use crate::records::full_key;
+use crate::store::Change;
+use crate::{ChangeSet, Code, Context, EntityId, Error, Event, Op, Record, State, Value, limits};
 
 const ZONES: &str = "zones";
 const TALLY: &str = "letters";
 const OUTBOX: &str = "outbox/";
 
-/// A zone's place in its world.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A zone's place in its world. By default it is the only one, and is named `""`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Zones {
     /// Its own name.
@@ -59,10 +62,35 @@ impl Zones {
     }
 }
 
+impl Default for Zones {
+    fn default() -> Self {
+        Self::new("", [""])
+    }
+}
+
+impl ChangeSet {
+    /// The letters that were sent with it, in order. It decodes them: call it off the tick thread.
+    pub fn letters(&self) -> Vec<Letter> {
+        let outbox = full_key(CORE, OUTBOX);
+        let written = self.changes.iter().filter_map(|change| match change {
+            Change::Record(key, Some(record)) if key.starts_with(&outbox) => record.decode().ok(),
+            _ => None,
+        });
+        let mut letters: Vec<Letter> = written.collect();
+        letters.sort_by_key(|it| it.number);
+        letters
+    }
+}
+
 impl State {
-    /// `None` in a world that declares none.
-    pub fn zones(&self) -> Option<Zones> {
-        self.core_record(ZONES)
+    /// Whether its world declares any.
+    pub fn has_zones(&self) -> bool {
+        self.record(CORE, ZONES).is_some()
+    }
+
+    /// This zone and the others.
+    pub fn zones(&self) -> Zones {
+        self.core_record(ZONES).unwrap_or_default()
     }
 
     /// The number of its last letter, or 0.
@@ -81,7 +109,6 @@ impl State {
 impl Context<'_> {
     /// Has a named op applied in a zone, to `to` or else to its root. It has no actor. It arrives
     /// once, after all that this zone has posted there before, and waits while that zone is down.
-    /// In a world with no zones, the one zone is named `""`.
     pub fn post(
         &mut self,
         zone: &str,
@@ -89,7 +116,7 @@ impl Context<'_> {
         name: &str,
         data: impl Into<Value>,
     ) -> Result<(), Error> {
-        let (zones, data) = (self.zones().unwrap_or_else(|| Zones::new("", [""])), data.into());
+        let (zones, data) = (self.zones(), data.into());
         let (zone, op) =
             (zones.find(zone)?, Op::named(to.unwrap_or(self.root().id()), name, data.clone()));
         if zone == zones.here {
@@ -136,7 +163,7 @@ impl Context<'_> {
 
     /// Tells the world where characters are, or that they are no more.
     pub(crate) fn give_notice(&mut self, passports: Vec<Passport>) -> Result<(), Error> {
-        if passports.is_empty() || self.record(CORE, ZONES).is_none() {
+        if passports.is_empty() || !self.has_zones() {
             return Ok(());
         }
         self.write_letter(None, passports, Content::Nothing)
@@ -157,7 +184,7 @@ impl Context<'_> {
     ) -> Result<(), Error> {
         let mut core = self.rebound(None);
         let Tally { sent, waiting } = core.core_record(TALLY).unwrap_or_default();
-        let (from, to) = (core.zones().unwrap_or_default().here, to.map(str::to_owned));
+        let (from, to) = (core.zones().here, to.map(str::to_owned));
         let letter = Letter { from, number: sent + 1, to, passports, content };
         put(&mut core, &outbox_key(letter.number), &letter)?;
         put(&mut core, TALLY, &Tally { sent: letter.number, waiting: waiting + 1 })

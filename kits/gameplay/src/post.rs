@@ -5,7 +5,7 @@
 //! that misses a traveller is sent again, and none is shown twice.
 
 use demesne_domains::{
-    Code, Context, EntityId, Error, Flow, Hook, Op, Record, Ruleset, Value, Verb, Zones,
+    Code, Context, EntityId, Error, Flow, Hook, Op, Record, Ruleset, Value, Verb,
 };
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +60,7 @@ impl Ruleset for Post {
 
 fn say(context: &mut Context<'_>, id: EntityId, text: &str) -> Result<Flow, Error> {
     let (word, rest) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
-    let (zones, name) = (zones(context), name_of(context, id)?);
+    let (zones, name) = (context.zones(), name_of(context, id)?);
     match (&*word.to_lowercase(), rest.trim(), rest.split_once(':')) {
         ("/all", text, _) if !text.is_empty() => {
             let line = format!("{name}, to all: {text}");
@@ -160,7 +160,7 @@ fn show(
 }
 
 fn fetch(context: &mut Context<'_>, id: EntityId) -> Result<(), Error> {
-    let (zones, name, read) = (zones(context), name_of(context, id)?, read_by(context, id)?);
+    let (zones, name, read) = (context.zones(), name_of(context, id)?, read_by(context, id)?);
     let data = [
         ("to", name.into()),
         ("read", read.into()),
@@ -179,8 +179,4 @@ fn name_of(context: &Context<'_>, id: EntityId) -> Result<String, Error> {
     let account = context.entity(id)?.prop("__account").and_then(Value::as_str).unwrap_or_default();
     let known = context.characters(account).into_iter().find(|it| it.id == id);
     known.map(|it| it.name).ok_or_else(|| Error::new(Code::Conflict, "it is no player's character"))
-}
-
-fn zones(context: &Context<'_>) -> Zones {
-    context.zones().filter(|it| !it.names.is_empty()).unwrap_or_else(|| Zones::new("", [""]))
 }

@@ -1,13 +1,14 @@
 //! Carries letters between zones. Each call is a transaction of a zone's own store, so it is fenced.
 //!
-//! A letter's row stays until its sender has forgotten it. Its target takes it and its sender recalls
-//! it by changing the same `state`, so only one of the two can.
+//! A letter's row is written by the journal's commit that sends it, and is its target's from then on.
+//! It stays until its sender has forgotten it. Its target takes it and its sender recalls it by
+//! changing the same `state`, so only one of the two can.
 
 use demesne_domains::Letter;
 
 use super::Signal;
 use super::directory::note;
-use crate::database::{Durability, Param};
+use crate::database::{Durability, Param, Transaction};
 use crate::{Error, Store};
 
 /// What has become of a zone's letters, by number.
@@ -21,23 +22,16 @@ pub struct Receipts {
 }
 
 impl Store {
-    /// Sends letters that this zone has on disk, and notes their passports. Doing so twice is harmless.
-    pub async fn post(&self, letters: Vec<Letter>) -> Result<(), Error> {
+    /// For the outbox of a zone that is being opened, since a backup holds no rows of letters.
+    pub async fn post_again(&self, letters: Vec<Letter>) -> Result<(), Error> {
+        if letters.is_empty() {
+            return Ok(());
+        }
         let database = self.database.clone();
         self.in_turn(&self.queue, async move {
-            let bodies = Vec::from_iter(letters.iter().map(Letter::to_bytes));
             let mut writer = database.writer().await?;
             let mut transaction = writer.begin(Durability::Repeatable).await?;
-            for (letter, body) in letters.iter().zip(&bodies) {
-                let insert = "INSERT INTO letters (sender, number, target, state, body) VALUES ($1, $2, $3, $4, $5)
-                              ON CONFLICT (sender, number) DO NOTHING";
-                let [number, state] = [letter.number.cast_signed(), if letter.to.is_some() { 0 } else { 2 }].map(Param::Int);
-                let params = [Param::Text(&letter.from), number, Param::OptionalText(letter.to.as_deref()), state, Param::Bytes(body)];
-                transaction.connection.execute(insert, &params).await?;
-                transaction.signals.extend(letter.to.clone().map(Signal::Letters));
-                database.count_bytes(body.len());
-            }
-            note(&mut transaction, Vec::from_iter(letters.iter().flat_map(|it| &it.passports))).await?;
+            post(&mut transaction, &letters).await?;
             transaction.commit().await
         })
         .await
@@ -125,4 +119,30 @@ impl Store {
         })
         .await
     }
+}
+
+/// Gives letters to their targets and notes their passports, which is harmless to do twice. Returns
+/// their size.
+pub(crate) async fn post(
+    transaction: &mut Transaction<'_>,
+    letters: &[Letter],
+) -> Result<usize, Error> {
+    let insert = "INSERT INTO letters (sender, number, target, state, body)
+                  VALUES ($1, $2, $3, $4, $5) ON CONFLICT (sender, number) DO NOTHING";
+    let mut bytes = 0;
+    for letter in letters {
+        let (body, state) = (letter.to_bytes(), if letter.to.is_some() { 0 } else { 2 });
+        let params = [
+            Param::Text(&letter.from),
+            Param::Int(letter.number.cast_signed()),
+            Param::OptionalText(letter.to.as_deref()),
+            Param::Int(state),
+            Param::Bytes(&body),
+        ];
+        transaction.connection.execute(insert, &params).await?;
+        transaction.signals.extend(letter.to.clone().map(Signal::Letters));
+        bytes += body.len();
+    }
+    note(transaction, letters.iter().flat_map(|it| &it.passports).collect()).await?;
+    Ok(bytes)
 }

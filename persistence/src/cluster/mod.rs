@@ -7,9 +7,8 @@ mod sessions;
 
 use std::path::Path;
 
-use tokio::sync::broadcast;
-
 pub use letters::Receipts;
+pub(crate) use letters::post;
 pub use roster::{Card, Lease, Member, Roll, Roster};
 pub use sessions::SharedSession;
 
@@ -66,9 +65,10 @@ impl Store {
         Ok(self.with_database(database))
     }
 
-    /// Signals from every server, this one included.
-    pub fn signals(&self) -> broadcast::Receiver<Signal> {
-        self.database.signals()
+    /// Ready once any server, this one included, has given that signal after this call, or may have.
+    pub fn signal(&self, wanted: Signal) -> impl Future<Output = ()> + use<> {
+        let mut signals = self.database.signals();
+        async move { while signals.recv().await.is_ok_and(|it| it != wanted) {} }
     }
 
     /// Adds lines to the audit log of all servers.

@@ -4,6 +4,7 @@
 //! still for long enough evicts it. Safety does not rest on that, but on the fence.
 
 use std::fmt;
+use std::time::Duration;
 
 use super::Signal;
 use crate::database::{Durability, Param, Row, Tenure, Transaction};
@@ -146,13 +147,19 @@ impl Roster {
     }
 
     /// Removes the servers that have no connection, so that one which restarts need not wait for itself.
-    pub async fn evict_the_absent(&self) -> Result<(), Error> {
-        let delete = match self.0.database.is_postgres() {
-            true => "DELETE FROM servers WHERE token <> $1 AND NOT EXISTS (SELECT 1 FROM pg_stat_activity
+    /// After a start of PostgreSQL they first have `grace` to connect again.
+    pub async fn evict_the_absent(&self, grace: Duration) -> Result<(), Error> {
+        let (delete, params) = match self.0.database.is_postgres() {
+            true => (
+                "DELETE FROM servers WHERE token <> $1
+                 AND pg_postmaster_start_time() < now() - $2 * interval '1 millisecond'
+                 AND NOT EXISTS (SELECT 1 FROM pg_stat_activity
                      WHERE application_name LIKE 'demesne ' || lpad(to_hex(token), 16, '0') || '%')",
-            false => "DELETE FROM servers WHERE token <> $1",
+                vec![self.token(), grace.as_millis() as i64],
+            ),
+            false => ("DELETE FROM servers WHERE token <> $1", vec![self.token()]),
         };
-        self.change(delete, vec![self.token()]).await.map(drop)
+        self.change(delete, params).await.map(drop)
     }
 
     /// Removes this server.

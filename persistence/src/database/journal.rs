@@ -1,5 +1,7 @@
 //! The journal's table.
 
+use demesne_domains::Letter;
+
 use super::zone::Zone;
 use super::{Database, Durability, Param, Row};
 use crate::Error;
@@ -7,11 +9,12 @@ use crate::batch::Batch;
 use crate::format::Entry;
 
 impl Database {
-    /// Appends `batch` to the journal in one synced transaction. Returns the size of its entries.
+    /// Appends `batch` to the journal and gives `letters` to their zones, in one synced transaction.
+    /// Returns the size of its entries.
     ///
     /// The numbers come from the database. So if a commit reported a failure and yet took place,
     /// its retry follows it in the journal and writes the same rows again, which is harmless.
-    pub(crate) async fn append(&self, batch: &Batch) -> Result<usize, Error> {
+    pub(crate) async fn append(&self, batch: &Batch, letters: &[Letter]) -> Result<usize, Error> {
         let mut writer = self.writer().await?;
         let mut transaction = writer.begin(Durability::Synced).await?;
         let mut total = 0;
@@ -24,8 +27,9 @@ impl Database {
             transaction.zone.head = sequence;
             total += bytes.len();
         }
+        let posted = crate::cluster::post(&mut transaction, letters).await?;
         transaction.commit().await?;
-        self.count_bytes(total);
+        self.count_bytes(total + posted);
         Ok(total)
     }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use demesne_domains::ChangeSet;
+use demesne_domains::{ChangeSet, Letter};
 
 use super::{Ticket, lock};
 use crate::batch::Batch;
@@ -25,6 +25,8 @@ pub(super) struct Submission {
 /// Whole change sets that are to be committed together.
 pub(super) struct Group {
     pub(super) batch: Batch,
+    /// The batch holds the outbox's copy of each, so its size stands for theirs too.
+    pub(super) letters: Vec<Letter>,
     pub(super) last: Ticket,
     due: Instant,
     /// When the first of them was submitted.
@@ -95,7 +97,7 @@ impl Backlog {
             self.bytes.fetch_add(batch.bytes(), Ordering::Relaxed);
             self.bytes.fetch_sub(guess_bytes(&changes), Ordering::Relaxed);
 
-            let newer = Group { batch, last: ticket, due, since: at };
+            let newer = Group { batch, letters: changes.letters(), last: ticket, due, since: at };
             let mut state = lock(&self.state);
             state.group = Some(match state.group.take() {
                 Some(older) => self.merge(older, newer),
@@ -149,11 +151,16 @@ impl Backlog {
         self.oldest_us.store(oldest_us, Ordering::Relaxed);
     }
 
-    fn merge(&self, Group { mut batch, due, since, .. }: Group, newer: Group) -> Group {
+    fn merge(
+        &self,
+        Group { mut batch, mut letters, due, since, .. }: Group,
+        newer: Group,
+    ) -> Group {
         let apart = batch.bytes() + newer.batch.bytes();
         batch.merge(newer.batch);
         self.bytes.fetch_sub(apart - batch.bytes(), Ordering::Relaxed);
-        Group { batch, last: newer.last, due: due.min(newer.due), since }
+        letters.extend(newer.letters);
+        Group { batch, letters, last: newer.last, due: due.min(newer.due), since }
     }
 }
 

@@ -69,7 +69,8 @@ pub struct Health {
 }
 
 impl Journal {
-    /// Queues one step's changes. It neither blocks nor encodes, and needs no runtime.
+    /// Queues one step's changes, with their letters to other zones. It neither blocks nor encodes,
+    /// and needs no runtime.
     ///
     /// `awaited` says that somebody waits for the ticket. Such a change set is committed at once, as
     /// is any that is not [only motion](ChangeSet::is_only_motion); the rest wait up to 250 ms.

@@ -145,7 +145,7 @@ impl Writer {
         let appended = if group.batch.is_empty() {
             Ok(0)
         } else {
-            self.database.block_on(self.database.append(&group.batch))
+            self.database.block_on(self.database.append(&group.batch, &group.letters))
         };
         match appended {
             Ok(bytes) => {

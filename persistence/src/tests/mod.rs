@@ -1,6 +1,7 @@
 //! Real worlds on real databases. The oracle is the digest of the world that was never stored.
 
 mod backups;
+mod crossings;
 mod damage;
 mod faults;
 mod fixture;
@@ -124,7 +125,7 @@ impl Scene {
     async fn append(&self, changes: ChangeSet) {
         let mut batch = crate::batch::Batch::default();
         changes.rows().for_each(|row| batch.insert(row));
-        self.store.database.append(&batch).await.unwrap();
+        self.store.database.append(&batch, &[]).await.unwrap();
     }
 
     async fn fold_everything(&self) -> Result<(), Error> {

@@ -1,7 +1,9 @@
 //! All zones in one process, on SQLite.
 
+use std::cell::Cell;
 use std::fs;
 
+use demesne_client_lib::admin::{Filter, NewEntity};
 use demesne_client_lib::{Replica, Vec3};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -112,6 +114,34 @@ async fn an_admin_finds_an_entity_in_any_zone_and_a_backup_holds_them_all() {
         assert_eq!(restored.run(format!("get {rock}"))["props"]["name"], "rock");
         let again = restored.join("Ada").await;
         assert_eq!((again.id(), zone_of(again.replica())), (ada.id(), "south"));
+    }
+}
+
+#[tokio::test]
+async fn a_traveller_and_its_load_are_in_exactly_one_zone_at_every_moment() {
+    let world = ring();
+    let server = TestServer::start(&["--world", world.path().to_str().unwrap()]);
+    let admin = server.admin().await;
+    let chest = admin.create(NewEntity::of("container")).await.unwrap().id;
+    let pebble = admin.create(NewEntity::of("pebble").inside(chest)).await.unwrap().id;
+    // Against the order in which zones are searched, and then with it.
+    for hop in [0, 2, 1, 0, 1, 2, 0].windows(2).cycle().take(18) {
+        let [from, to] = [hop[0], hop[1]].map(|at| admin.in_zone(ZONES[at]));
+        let is_over = Cell::new(false);
+        let travel = async {
+            from.travel(chest, ZONES[hop[1]], None).await.unwrap();
+            let found = [from.get(pebble).await.is_ok(), to.get(pebble).await.is_ok()];
+            assert_eq!(found, [false, true]);
+            is_over.set(true);
+        };
+        let search = async {
+            while !is_over.get() {
+                let pebbles = Filter::default().of_type("pebble");
+                assert_eq!(admin.find_everywhere(pebbles, None).await.unwrap().len(), 1);
+                assert!(admin.zone_of(pebble).await.unwrap().is_some());
+            }
+        };
+        tokio::join!(travel, search);
     }
 }
 

@@ -1,4 +1,5 @@
-//! Carries one zone's letters to the store and from it. Every step may be done twice, or cut short.
+//! Takes in one zone's letters, and follows up those that its journal has sent. Every step may be
+//! done twice, or cut short.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -6,114 +7,132 @@ use std::time::{Duration, Instant};
 
 use demesne_domains::{Input, Letter};
 use demesne_persistence::Signal;
-use tokio::sync::watch;
+use tokio::time::timeout;
 use tonic::Status;
 
 use super::{Hosted, Realm};
 
 const AT_ONCE: u32 = 128;
+const RECEIPTS_AT_ONCE: u32 = 2048;
 /// How often it looks, in case a signal was lost or a step has failed.
 const POLL: Duration = Duration::from_millis(500);
-/// A traveller whose target has not taken it by now is recalled.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// A traveller is recalled if its target has not taken it this long after a poll has found it.
+const PATIENCE: Duration = Duration::from_millis(1400);
+/// While the store is away, a reading goes ahead after this long with what the zone has.
+const READER_PATIENCE: Duration = Duration::from_secs(1);
 
 struct Sender {
-    realm: Arc<Realm>,
     hosted: Arc<Hosted>,
-    /// The last letter that it has posted.
-    posted: u64,
-    /// The last from before this zone was opened. Such a letter may have arrived and its row be gone,
-    /// as after a restore, so it is never recalled.
-    before: u64,
+    /// The last letter that it has looked at.
+    seen: u64,
     recallable: VecDeque<(Instant, u64)>,
 }
 
-pub(super) async fn send(
-    realm: Arc<Realm>,
-    hosted: Arc<Hosted>,
-    mut letters: watch::Receiver<u64>,
-    before: u64,
-) {
-    let mut sender = Sender { realm, hosted, posted: 0, before, recallable: VecDeque::new() };
-    let (mut settled_at, mut log) = (Instant::now(), Log::default());
+/// A letter up to `before` is from before this zone was opened. It may have arrived and its row be
+/// gone, as after a restore, so it is never recalled.
+pub(super) async fn follow_up(hosted: Arc<Hosted>, before: u64) {
+    let mut sender = Sender { hosted, seen: before, recallable: VecDeque::new() };
+    let mut log = Log::default();
     loop {
-        letters.mark_unchanged();
-        let mut outcome = sender.post().await;
-        if settled_at.elapsed() >= POLL {
-            (outcome, settled_at) = (outcome.and(sender.settle().await), Instant::now());
-        }
-        log.note(&sender.hosted, "send", outcome);
-        if tokio::time::timeout(POLL, letters.changed()).await.is_ok_and(|it| it.is_err()) {
-            return;
-        }
+        let outcome = sender.note_travellers().await.and(sender.settle().await);
+        log.note(&sender.hosted, "follow up", outcome);
+        tokio::time::sleep(POLL).await;
     }
 }
 
 impl Sender {
-    async fn post(&mut self) -> Result<(), Status> {
-        let Hosted { zone, store, .. } = &*self.hosted;
+    async fn note_travellers(&mut self) -> Result<(), Status> {
+        let zone = &self.hosted.zone;
         loop {
-            let after = self.posted;
+            let after = self.seen;
             let letters: Vec<Letter> = zone
                 .read(move |world| world.outbox(after).take(AT_ONCE as usize).collect())
                 .await?;
             let Some(last) = letters.last().map(|it| it.number) else { return Ok(()) };
-            let fresh = letters.iter().filter(|it| it.number > self.before && it.may_be_recalled());
-            let fresh = Vec::from_iter(fresh.map(|it| it.number));
+            // Until then there is no row to recall.
             zone.durable().await?;
-            store.post(letters).await.map_err(failure)?;
-            self.recallable.extend(fresh.into_iter().map(|number| (Instant::now(), number)));
-            self.posted = last;
-            self.realm.traffic.send_replace(());
+            let travellers = letters.iter().filter(|it| it.may_be_recalled());
+            self.recallable.extend(travellers.map(|it| (Instant::now(), it.number)));
+            self.seen = last;
+            if letters.len() < AT_ONCE as usize {
+                return Ok(());
+            }
         }
     }
 
     async fn settle(&mut self) -> Result<(), Status> {
         let Hosted { name, zone, store, .. } = &*self.hosted;
         let keys = |numbers: &[u64]| Vec::from_iter(numbers.iter().map(|&it| (name.clone(), it)));
-        let receipts = store.receipts(name, 16 * AT_ONCE).await.map_err(failure)?;
-        let settled = [&receipts.delivered[..], &receipts.recalled].concat();
-        self.recallable.retain(|it| !settled.contains(&it.1));
-        for &number in &receipts.recalled {
-            zone.change(Input::Recall(number)).await?;
-        }
-        if !receipts.delivered.is_empty() {
-            zone.change(Input::Forget(receipts.delivered)).await?;
-        }
-        store.discard(keys(&settled)).await.map_err(failure)?;
-
         let overdue = self.recallable.iter().take_while(|it| it.0.elapsed() > PATIENCE);
         let overdue = Vec::from_iter(overdue.map(|it| it.1));
         store.recall(keys(&overdue)).await.map_err(failure)?;
         self.recallable.drain(..overdue.len());
-        Ok(())
+
+        let receipts = store.receipts(name, RECEIPTS_AT_ONCE).await.map_err(failure)?;
+        let settled = [&receipts.delivered[..], &receipts.recalled].concat();
+        self.recallable.retain(|it| !settled.contains(&it.1));
+        self.hosted.take_back(&receipts.recalled).await?;
+        if !receipts.delivered.is_empty() {
+            zone.change(Input::Forget(receipts.delivered)).await?;
+        }
+        store.discard(keys(&settled)).await.map_err(failure)
     }
 }
 
 pub(super) async fn receive(realm: Arc<Realm>, hosted: Arc<Hosted>) {
-    let Hosted { name, zone, store, .. } = &*hosted;
-    let (ours, mut log) = (Signal::Letters(name.clone()), Log::default());
+    let mut log = Log::default();
     loop {
-        let mut signals = store.signals();
-        let take_in = async {
-            let letters = store.collect(name, AT_ONCE).await.map_err(failure)?;
-            let keys = Vec::from_iter(letters.iter().map(|it| (it.from.clone(), it.number)));
-            if !keys.is_empty() {
-                // One input, so that no letter is counted while one before it is refused.
-                zone.change(Input::Receive(letters)).await?;
-                realm.traffic.send_replace(());
-            }
-            let is_full = keys.len() == AT_ONCE as usize;
-            store.mark_delivered(keys).await.map(|()| is_full).map_err(failure)
-        };
-        let outcome = take_in.await;
-        if !outcome.as_ref().is_ok_and(|&has_more| has_more) {
-            log.note(&hosted, "receive", outcome.map(drop));
-            _ = tokio::time::timeout(POLL, async {
-                while signals.recv().await.is_ok_and(|it| it != ours) {}
-            })
-            .await;
+        let signal = hosted.store.signal(Signal::Letters(hosted.name.clone()));
+        log.note(&hosted, "receive", hosted.take_in(&realm).await);
+        _ = timeout(POLL, signal).await;
+    }
+}
+
+impl Hosted {
+    /// Has `read` find each traveller on the side of the border where the store has it: those that
+    /// have been given to this zone are in it first, and those that it misses have been given away.
+    pub(crate) async fn in_step_with_crossings<T>(
+        &self,
+        realm: &Realm,
+        read: impl Future<Output = T>,
+    ) -> T {
+        if !realm.has_zones() || self.journal.trouble().is_some() {
+            return read.await;
         }
+        let catch_up = async {
+            self.take_in(realm).await?;
+            let receipts = self.store.receipts(&self.name, RECEIPTS_AT_ONCE).await;
+            self.take_back(&receipts.map_err(failure)?.recalled).await
+        };
+        _ = timeout(READER_PATIENCE, catch_up).await;
+        let found = read.await;
+        _ = timeout(READER_PATIENCE, self.zone.durable()).await;
+        found
+    }
+
+    async fn take_in(&self, realm: &Realm) -> Result<(), Status> {
+        loop {
+            let letters = self.store.collect(&self.name, AT_ONCE).await.map_err(failure)?;
+            let keys = Vec::from_iter(letters.iter().map(|it| (it.from.clone(), it.number)));
+            if keys.is_empty() {
+                return Ok(());
+            }
+            // One input, so that no letter is counted while one before it is refused.
+            self.zone.change(Input::Receive(letters)).await?;
+            realm.arrivals.send_replace(());
+            let is_all = keys.len() < AT_ONCE as usize;
+            self.store.mark_delivered(keys).await.map_err(failure)?;
+            if is_all {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn take_back(&self, recalled: &[u64]) -> Result<(), Status> {
+        for &number in recalled {
+            self.zone.change(Input::Recall(number)).await?;
+        }
+        Ok(())
     }
 }
 
@@ -129,7 +148,7 @@ pub(super) async fn report_on_zones(realm: Arc<Realm>, hosted: Arc<Hosted>) {
 pub(super) async fn tell_of_zones(realm: &Realm, hosted: &Hosted) -> Result<(), Status> {
     let known = hosted.zone.read(|world| Ok(world.zones())).await?;
     let zones = realm.zones(&hosted.name);
-    if known.as_ref() != Some(&zones) {
+    if known != zones {
         hosted.zone.query(Input::Zones(Box::new(zones))).await?;
     }
     Ok(())

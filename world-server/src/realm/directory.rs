@@ -11,7 +11,7 @@ use tonic::Status;
 
 use super::{Hosted, Realm, Site};
 
-/// How long a call waits for a character that is between two zones.
+/// How long a call waits for a zone to take in a character that has been sent to it.
 const PATIENCE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
 
@@ -127,9 +127,9 @@ impl Realm {
         if !self.has_zones() {
             return self.first();
         }
-        let (deadline, mut traffic) = (Instant::now() + PATIENCE, self.traffic.subscribe());
+        let (deadline, mut arrivals) = (Instant::now() + PATIENCE, self.arrivals.subscribe());
         loop {
-            traffic.mark_unchanged();
+            arrivals.mark_unchanged();
             let passport = self.store.passport(character).await.map_err(unreachable_store)?;
             let zone = passport.and_then(|it| it.zone).ok_or_else(deleted)?;
             let why_not = match self.site(Some(&zone)) {
@@ -138,7 +138,7 @@ impl Realm {
                     if hosted.zone.read(move |world| Ok(world.entity(character).is_ok())).await? {
                         return Ok(hosted);
                     }
-                    Status::unavailable("the character is between two zones; try again soon")
+                    Status::unavailable("the character is arriving in its zone; try again soon")
                 }
                 Err(_) if !self.names.contains(&zone) => {
                     return Err(Status::failed_precondition(format!(
@@ -150,7 +150,7 @@ impl Realm {
             if Instant::now() >= deadline {
                 return Err(why_not);
             }
-            _ = tokio::time::timeout(POLL, traffic.changed()).await;
+            _ = tokio::time::timeout(POLL, arrivals.changed()).await;
         }
     }
 

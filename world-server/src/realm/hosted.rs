@@ -106,7 +106,7 @@ impl Running {
             world.letters_sent(),
             Engine::new(world, identity, journal.clone(), recording.transpose()?),
         );
-        let (metrics, letters) = (engine.metrics.clone(), engine.letters.subscribe());
+        let metrics = engine.metrics.clone();
         let (zone, thread) =
             zone::spawn(engine, options.paused, store.clone()).map_err(Error::System)?;
         let ticking = tokio::task::spawn_blocking(move || thread.join().is_ok());
@@ -127,7 +127,7 @@ impl Running {
         let hosted =
             Arc::new(Hosted { name: name.to_owned(), zone, store, journal, metrics, reloader });
         if realm.has_zones() {
-            chores.spawn(courier::send(realm.clone(), hosted.clone(), letters, letters_before));
+            chores.spawn(courier::follow_up(hosted.clone(), letters_before));
             chores.spawn(courier::receive(realm.clone(), hosted.clone()));
             chores.spawn(courier::report_on_zones(realm.clone(), hosted.clone()));
         }

@@ -30,8 +30,8 @@ pub(crate) struct Realm {
     pub(crate) roster: Option<Roster>,
     hosted: RwLock<BTreeMap<String, Arc<Hosted>>>,
     view: watch::Sender<View>,
-    /// It changes whenever a traveller has left a zone here, or come to one.
-    traffic: watch::Sender<()>,
+    /// It changes whenever a zone here has taken in letters.
+    arrivals: watch::Sender<()>,
     /// Has the steward tell the other servers at once.
     news: Notify,
     naming: directory::Naming,
@@ -61,7 +61,7 @@ impl Realm {
         card: Card,
         roster: Option<Roster>,
     ) -> Arc<Self> {
-        let (hosted, view, traffic, news, naming) = Default::default();
+        let (hosted, view, arrivals, news, naming) = Default::default();
         Arc::new(Self {
             world_name,
             names,
@@ -70,7 +70,7 @@ impl Realm {
             roster,
             hosted,
             view,
-            traffic,
+            arrivals,
             news,
             naming,
         })

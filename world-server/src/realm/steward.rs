@@ -67,7 +67,7 @@ impl Steward {
 
     async fn take_first_zones(&mut self) -> Result<(), Error> {
         self.realm.store.declare_zones(&self.realm.names).await?;
-        self.roster.evict_the_absent().await?;
+        self.roster.evict_the_absent(LEASE).await?;
         while self.round().await? {}
         let openings = Vec::from_iter(self.tenures.values_mut().filter_map(|it| it.opened.take()));
         for mut opening in openings {
@@ -88,19 +88,17 @@ impl Steward {
 
     /// Until `stop` is ready. Then it saves and frees its zones, and leaves the roll.
     pub(crate) async fn run(mut self, stop: impl Future<Output = ()>) -> Result<(), Error> {
-        let (realm, mut signals) = (self.realm.clone(), self.realm.store.signals());
+        let realm = self.realm.clone();
         let serve = async {
             loop {
+                let signal = realm.store.signal(Signal::Roster);
                 let has_claimed = self.try_round().await;
                 tokio::time::sleep(LEAST_GAP).await;
-                let signal =
-                    async { while signals.recv().await.is_ok_and(|it| it != Signal::Roster) {} };
                 tokio::select! {
                     () = tokio::time::sleep(if has_claimed { Duration::ZERO } else { BEAT - LEAST_GAP }) => {}
                     () = realm.news.notified() => {}
                     () = signal => {}
                 }
-                signals = signals.resubscribe();
             }
         };
         tokio::select! {

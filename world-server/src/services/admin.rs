@@ -23,6 +23,7 @@ use crate::{limits, wire};
 type Answer<T> = Result<Response<T>, Status>;
 
 pub(super) struct Admin {
+    realm: Arc<Realm>,
     backups: Backups,
     moderation: Moderation,
     audit: Audit,
@@ -32,7 +33,8 @@ impl Admin {
     pub(super) fn new(realm: Arc<Realm>, accounts: Arc<Accounts>, audit: Audit) -> Self {
         Self {
             backups: Backups::new(realm.clone()),
-            moderation: Moderation(accounts, realm),
+            moderation: Moderation(accounts, realm.clone()),
+            realm,
             audit,
         }
     }
@@ -129,7 +131,11 @@ impl AdminService for Admin {
     async fn get(&self, request: Request<v1::GetRequest>) -> Answer<v1::Entity> {
         let hosted = zone_of(&request)?;
         let id = EntityId(request.get_ref().id);
-        let entity = hosted.zone.read(move |world| Ok(world.entity(id)?.snapshot())).await?;
+        let read = || hosted.zone.read(move |world| Ok(world.entity(id)?.snapshot()));
+        let entity = match read().await {
+            Err(_) => hosted.in_step_with_crossings(&self.realm, read()).await?,
+            Ok(entity) => entity,
+        };
         Ok(Response::new(describe(&entity)))
     }
 
@@ -213,7 +219,8 @@ impl AdminService for Admin {
                 "the distance {within} is negative or not finite"
             )));
         }
-        let (found, next_page) = queries::find(&hosted.zone, request).await?;
+        let find = queries::find(&hosted.zone, request);
+        let (found, next_page) = hosted.in_step_with_crossings(&self.realm, find).await?;
         Ok(Response::new(v1::FindResponse {
             entities: found.iter().map(describe).collect(),
             next_page,

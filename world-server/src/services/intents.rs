@@ -89,7 +89,7 @@ mod tests {
     use std::time::Duration;
 
     use demesne_domains::{Rules, World};
-    use demesne_persistence::{Account, DatabaseUrl, Store};
+    use demesne_persistence::{Account, Store};
     use tokio::sync::oneshot;
 
     use super::*;
@@ -99,8 +99,7 @@ mod tests {
     #[tokio::test]
     async fn a_stream_ends_if_its_zone_stops_with_its_join_still_queued() {
         let folder = tempfile::TempDir::new().unwrap();
-        let store =
-            Store::open(folder.path(), &DatabaseUrl::in_folder(folder.path())).await.unwrap();
+        let store = Store::open(folder.path()).await.unwrap();
         let world = World::new(Rules::builder().build().unwrap(), 1..100).unwrap();
         let (world_name, zone) = Default::default();
         let identity = Identity { world_name, zone, epoch: 1, budget_bytes_per_s: 100_000 };

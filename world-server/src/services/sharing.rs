@@ -96,12 +96,9 @@ impl Accounts {
     pub(super) async fn follow_revisions(self: Arc<Self>) {
         let mut last = 0;
         loop {
-            let mut signals = self.store.signals();
+            let signal = self.store.signal(Signal::Sessions);
             last = self.catch_up(last).await.unwrap_or(last);
-            _ = tokio::time::timeout(POLL, async {
-                while signals.recv().await.is_ok_and(|it| it != Signal::Sessions) {}
-            })
-            .await;
+            _ = tokio::time::timeout(POLL, signal).await;
         }
     }
 

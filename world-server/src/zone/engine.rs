@@ -35,8 +35,6 @@ pub(crate) struct Engine<D: Durability> {
     pub(super) columns: super::columns::Columns,
     recording: Option<Recording>,
     pub(crate) metrics: Arc<Metrics>,
-    /// The number of the world's last letter to another zone.
-    pub(crate) letters: tokio::sync::watch::Sender<u64>,
     pub(super) watch: Watch,
     warned_at: Option<Instant>,
     /// The prints and the errors that have been logged in the second from then.
@@ -67,7 +65,7 @@ impl<D: Durability> Engine<D> {
         recording: Option<Recording>,
     ) -> Self {
         let clients = Clients::new(identity);
-        let (calls, columns, metrics, letters, watch, warned_at) = Default::default();
+        let (calls, columns, metrics, watch, warned_at) = Default::default();
         let remarked = (Instant::now(), [0; 2]);
         Self {
             world,
@@ -77,7 +75,6 @@ impl<D: Durability> Engine<D> {
             columns,
             recording,
             metrics,
-            letters,
             watch,
             warned_at,
             remarked,
@@ -183,8 +180,6 @@ impl<D: Durability> Engine<D> {
 
     fn hand_on(&mut self, mut output: TickOutput) {
         self.clients.publish(&self.world, &output, &self.journal);
-        let sent = self.world.letters_sent();
-        self.letters.send_if_modified(|last| std::mem::replace(last, sent) != sent);
         self.log_events(&output);
         output.tracing.remarks.iter().for_each(|remark| self.log_remark(output.tick, remark));
         self.watch.note(&self.world, &mut output);

@@ -23,13 +23,10 @@ pub(super) fn ask(lua: &Lua, world: &State, arguments: &Arguments) -> Answer {
             return Ok(LuaValue::Number(world.tick() as f64 / rate));
         }
         "@players" => return list(lua, world.online()),
-        "@zone" => return text(&world.zones().unwrap_or_default().here),
+        "@zone" => return text(&world.zones().here),
         "@zones" => {
-            let names = world.zones().map_or(vec![String::new()], |it| it.names);
-            return Ok(values::to_lua(
-                lua,
-                &Value::List(names.into_iter().map(Value::from).collect()),
-            )?);
+            let names = world.zones().names.into_iter().map(Value::from).collect();
+            return Ok(values::to_lua(lua, &Value::List(names))?);
         }
         ".id" => return Ok(LuaValue::Number(arguments.entity(0)?.0 as f64)),
         ".exists" => return Ok(LuaValue::Boolean(exists(arguments.entity(0)?))),

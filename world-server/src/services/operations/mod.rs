@@ -65,7 +65,13 @@ impl OperationsService for Operations {
 
     async fn outline(&self, request: Request<v1::OutlineRequest>) -> Answer<v1::Outlines> {
         let hosted = zone_of(&request)?;
-        outlines::of(&hosted.zone, request.into_inner().ids).await.map(Response::new)
+        let ids = request.into_inner().ids;
+        let read = || outlines::of(&hosted.zone, ids.clone());
+        match read().await? {
+            found if found.entities.len() == ids.len() => Ok(found),
+            _ => hosted.in_step_with_crossings(&self.realm, read()).await,
+        }
+        .map(Response::new)
     }
 
     async fn map(&self, request: Request<v1::MapRequest>) -> Answer<v1::MapResponse> {
