@@ -43,13 +43,16 @@ pub(crate) enum Operation {
     /// List the zones with their servers and load
     #[command(after_help = "Examples:\n  world-admin zones\n  world-admin zones --json")]
     Zones,
+    /// List the servers of the world, each with its zones
+    #[command(after_help = "Examples:\n  world-admin servers\n  world-admin servers --json")]
+    Servers,
     /// Hand a server's zones to the others, and wait until it is empty
     #[command(after_help = "Examples:
   world-admin drain
   world-admin drain 10.0.0.2:6767
   world-admin drain 10.0.0.2:6767 --undo")]
     Drain {
-        /// As `zones` lists it (the server that is called, if not given)
+        /// As `servers` lists it (the server that is called, if not given)
         address: Option<String>,
         /// Let it have zones again
         #[arg(long)]

@@ -38,7 +38,8 @@ pub(crate) async fn run(scope: &Scope, operation: Operation) -> anyhow::Result<R
         }
         Operation::Types => types(&admin.types().await?),
         Operation::Players => players(scope).await?,
-        Operation::Zones => zones::list(&admin.zones().await?),
+        Operation::Zones => zones::list(&admin.zones().await?.zones),
+        Operation::Servers => zones::servers(&admin.zones().await?),
         Operation::Drain { address, undo } => zones::drain(admin, address.as_deref(), undo).await?,
         Operation::Send { id, to, pos } => zones::send(admin, id, &to, pos).await?,
         Operation::Announce { text } => {

@@ -16,7 +16,7 @@ const DRAIN_PATIENCE: Duration = Duration::from_secs(300);
 /// Longer than a zone waits before it recalls a traveller.
 const TRAVEL_PATIENCE: Duration = Duration::from_secs(10);
 
-pub(super) fn list(v1::ListZonesResponse { zones, servers }: &v1::ListZonesResponse) -> Report {
+pub(super) fn list(zones: &[v1::ZoneStatus]) -> Report {
     let zone = |it: &v1::ZoneStatus| {
         json!({
             "zone": it.zone,
@@ -30,10 +30,7 @@ pub(super) fn list(v1::ListZonesResponse { zones, servers }: &v1::ListZonesRespo
             "written_bytes_per_s": it.written_bytes_per_s,
         })
     };
-    let server = |it: &v1::ServerStatus| json!({ "address": it.address, "draining": it.draining, "this": it.this });
-    let json = json!({ "zones": Vec::from_iter(zones.iter().map(zone)), "servers": Vec::from_iter(servers.iter().map(server)) });
-
-    let zone_rows = zones.iter().map(|it| {
+    let rows = zones.iter().map(|it| {
         [
             it.zone.clone(),
             if it.running { "running" } else { "down" }.to_owned(),
@@ -46,14 +43,7 @@ pub(super) fn list(v1::ListZonesResponse { zones, servers }: &v1::ListZonesRespo
             format!("{:.1}", it.written_bytes_per_s / 1024.0),
         ]
     });
-    let server_rows = servers.iter().map(|it| {
-        let owned = zones.iter().filter(|zone| zone.server.as_ref() == Some(&it.address));
-        [
-            it.address.clone(),
-            if it.draining { "draining" } else { "serving" }.to_owned(),
-            owned.count().to_string(),
-        ]
-    });
+
     let headings = [
         "ZONE",
         "STATE",
@@ -65,14 +55,22 @@ pub(super) fn list(v1::ListZonesResponse { zones, servers }: &v1::ListZonesRespo
         "COMMITS/S",
         "KIB/S",
     ];
-    Report::new(
-        json,
-        format!(
-            "{}\n\n{}",
-            headed(headings, zone_rows),
-            headed(["SERVER", "STATE", "ZONES"], server_rows)
-        ),
-    )
+    Report::new(zones.iter().map(zone).collect(), headed(headings, rows))
+}
+
+pub(super) fn servers(v1::ListZonesResponse { zones, servers }: &v1::ListZonesResponse) -> Report {
+    let zones_of = |server: &v1::ServerStatus| {
+        let owned = zones.iter().filter(|it| it.server.as_ref() == Some(&server.address));
+        Vec::from_iter(owned.map(|it| it.zone.as_str()))
+    };
+    let json = servers.iter().map(|it| {
+        json!({ "server": it.address, "draining": it.draining, "this": it.this, "zones": zones_of(it) })
+    });
+    let rows = servers.iter().map(|it| {
+        let state = if it.draining { "draining" } else { "serving" };
+        [it.address.clone(), state.to_owned(), zones_of(it).join(", ")]
+    });
+    Report::new(json.collect(), headed(["SERVER", "STATE", "ZONES"], rows))
 }
 
 pub(super) async fn drain(admin: &Admin, address: Option<&str>, undo: bool) -> Result<Report> {

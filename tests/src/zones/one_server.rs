@@ -98,11 +98,11 @@ async fn an_admin_finds_an_entity_in_any_zone_and_a_backup_holds_them_all() {
     assert_eq!(server.run("players")[0]["zone"], "south");
     assert_eq!(server.run("announce Hello")["players"], 1);
     assert_eq!(
-        Vec::from_iter(
-            server.run("zones")["zones"].as_array().unwrap().iter().map(|it| it["zone"].clone())
-        ),
+        Vec::from_iter(server.run("zones").as_array().unwrap().iter().map(|it| it["zone"].clone())),
         ZONES
     );
+    assert_eq!(server.run("zones")[0]["server"], server.url);
+    assert_eq!(server.run("servers")[0]["zones"], serde_json::json!(ZONES));
     assert!(server.refusal(&["status", "--zone", "suoth"]).contains("south"));
     assert!(server.refusal(&["get", &rock, "--zone", "north"]).contains("no entity"));
     assert!(server.refusal(&["drain"]).contains("no other server"));

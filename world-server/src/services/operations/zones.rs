@@ -20,7 +20,7 @@ pub(super) async fn drain(
     let is_meant =
         |card: &_, address| wanted.as_ref().map_or(*card == realm.card, |it| *it == bare(address));
     let unknown =
-        || Status::not_found("no server has that address; `world-admin zones` lists them");
+        || Status::not_found("no server has that address; `world-admin servers` lists them");
     let member =
         members.iter().find(|it| is_meant(&it.card, &it.card.address)).ok_or_else(unknown)?;
     if !undo && members.iter().all(|it| it.is_draining || it.token == member.token) {
