@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use demesne_client_lib::ClientOptions;
 use demesne_render::GraphicsSettings;
 use glam::UVec2;
@@ -32,7 +32,7 @@ RUST_LOG sets how much is logged.";
 
 /// Walk about in a world. With no arguments it shows a menu
 #[derive(Parser)]
-#[command(name = "world-client", version, after_help = EXAMPLES)]
+#[command(name = "world-client", version)]
 struct Args {
     /// Join the server at this address
     #[arg(long, value_name = "URL", conflicts_with_all = ["host", "data", "share"])]
@@ -74,7 +74,12 @@ struct Args {
 }
 
 pub(crate) fn main(app: App) -> ExitCode {
-    let args = Args::parse();
+    let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
+    let program = program.file_stem().map_or("world-client".into(), |it| it.to_string_lossy());
+    let world = app.hosting.as_ref().map_or("my-world".into(), |it| it.world.to_string_lossy());
+    let examples = EXAMPLES.replace("world-client", &program).replace("demo", &world);
+    let matches = Args::command().after_help(examples).get_matches();
+    let args = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let usual = "warn,demesne_client=info,sqlx=error,wgpu_hal=off,egui_wgpu=error,winit=error";
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into());
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);

@@ -30,7 +30,8 @@ const FAREWELL: Duration = Duration::from_secs(1);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The world. `None` is the one that the data was last served with, or `demo` for new data.
+    /// The world. `None` is the one that the data was last served with. For new data it is `demo`,
+    /// unless the program has [its own](folder::bundle).
     pub world: Option<Source>,
     /// The folder of `server.json` and `admin.token`, and of the store unless that is elsewhere.
     pub data: PathBuf,
@@ -296,9 +297,9 @@ async fn open_sources(
         }
         Ok::<_, Error>(loaded)
     };
-    let last_served = |last: Option<&str>| {
-        let last = last.unwrap_or("bundled:demo");
-        Source::parse(last).map_err(|_| Error::WorldGone(last.to_owned()))
+    let last_served = |last: Option<&str>| match last {
+        Some(last) => Source::parse(last).map_err(|_| Error::WorldGone(last.to_owned())),
+        None => Ok(Source::usual()),
     };
     let open = async |has_zones: bool| match has_zones && backup.is_none() {
         true => Store::open_shared(&options.data, database).await,

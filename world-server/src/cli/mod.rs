@@ -16,12 +16,14 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use demesne_domains::RulesBuilder;
+
+use crate::folder::Source;
 
 const EXAMPLES: &str = "\
 Examples:
-  world-server                                 serve the demo island from ./data
+  world-server                                 serve the world demo from ./data
   world-server new my-world                    make a world folder
   world-server check my-world                  list every mistake in it
   world-server --world my-world --data my-data serve it";
@@ -59,7 +61,10 @@ pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
             return ExitCode::from(2);
         }
     }
-    let cli = Cli::parse_from(args);
+    let program = args.first().and_then(|it| std::path::Path::new(it).file_stem());
+    let program = program.map_or("world-server".into(), |it| it.to_string_lossy());
+    let matches = in_own_words(Cli::command(), &program).get_matches_from(&args);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match cli.command.unwrap_or(Command::Run(cli.run.into())) {
         Command::Run(args) => run::run(*args, kits()),
         Command::New(args) => author::run_new(args, kits),
@@ -69,6 +74,23 @@ pub fn main(kits: impl Fn() -> RulesBuilder) -> ExitCode {
         Command::Replay(args) => replay::run(args, kits()),
         Command::Export(args) => export::run(args),
     }
+}
+
+/// Has the help of a game's server name that program and its world.
+fn in_own_words(command: clap::Command, program: &str) -> clap::Command {
+    let reword = |text: &clap::builder::StyledStr| {
+        text.to_string()
+            .replace("world-server", program)
+            .replace("the world demo", &format!("the world {}", Source::usual()))
+    };
+    let examples = command.get_after_help().map(reword).unwrap_or_default();
+    let command = command.mut_subcommands(|it| in_own_words(it, program)).mut_args(|it| {
+        match it.get_help().map(reword) {
+            Some(help) => it.help(help),
+            None => it,
+        }
+    });
+    if examples.is_empty() { command } else { command.after_help(examples) }
 }
 
 /// `--json` may come before a command too, where clap would take it for an option of the default one.

@@ -34,7 +34,7 @@ pub(super) struct RunArgs {
     #[arg(long, env = "DEMESNE_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
     /// A bundled world or a world folder [default: the one that the data was last served with, or
-    /// demo]
+    /// the world demo]
     #[arg(long, env = "DEMESNE_WORLD", value_name = "NAME|DIR")]
     world: Option<OsString>,
     #[command(flatten)]

@@ -40,7 +40,7 @@ pub(crate) use files::is_litter;
 pub(crate) use group::read_group;
 pub use links::Links;
 pub use problem::{Problem, Problems, Severity};
-pub use source::{Source, SourceError};
+pub use source::{Source, SourceError, bundle};
 pub use text::decode as decode_text;
 pub(crate) use text::escape;
 

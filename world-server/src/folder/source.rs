@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 use std::{fmt, io};
 
 use demesne_domains::closest;
@@ -12,6 +13,9 @@ use super::files::{Contents, Files};
 use super::{MANIFEST, escape, limits};
 
 static WORLDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/worlds");
+
+/// Those that a game has [added](bundle). They belong to the program, as `WORLDS` do.
+static ADDED: RwLock<Vec<(&str, Contents)>> = RwLock::new(Vec::new());
 
 /// Marks a name as that of a bundled world, whatever directories there are.
 const BUNDLED: &str = "bundled:";
@@ -59,7 +63,29 @@ pub enum SourceError {
     },
 }
 
+/// Adds a world to those that are bundled in this program, or replaces one. Call it at the start of
+/// `main`. Each file has its path in the world's folder, with `/` between the parts.
+///
+/// The first that is added takes the place of `demo` as the world for new data.
+pub fn bundle<'a>(name: &'static str, files: impl IntoIterator<Item = (&'a str, &'static [u8])>) {
+    let contents = files.into_iter().map(|(path, bytes)| (path.to_owned(), bytes.into())).collect();
+    let mut added = ADDED.write().unwrap_or_else(PoisonError::into_inner);
+    match added.iter_mut().find(|it| it.0 == name) {
+        Some(known) => known.1 = contents,
+        None => added.push((name, contents)),
+    }
+}
+
+fn added<T>(read: impl FnOnce(&[(&'static str, Contents)]) -> T) -> T {
+    read(&ADDED.read().unwrap_or_else(PoisonError::into_inner))
+}
+
 impl Source {
+    /// The world for new data.
+    pub(crate) fn usual() -> Self {
+        Self(Origin::Bundled(added(|all| all.first().map_or("demo", |it| it.0))), None)
+    }
+
     /// The directory `name` if it holds a `world.toml`, or else the bundled world `name`. The path
     /// of a `world.toml` stands for its directory. `WORLD#ZONE` is one zone of a world.
     pub fn parse(name: impl AsRef<OsStr>) -> Result<Self, SourceError> {
@@ -95,13 +121,15 @@ impl Source {
     }
 
     /// The names of the worlds inside this binary, in order.
-    pub fn bundled_names() -> impl Iterator<Item = &'static str> {
-        WORLDS.dirs().filter_map(|world| world.path().to_str())
+    pub(crate) fn bundled_names() -> impl Iterator<Item = &'static str> {
+        let own = added(|all| Vec::from_iter(all.iter().map(|it| it.0)));
+        let ours = WORLDS.dirs().filter_map(|world| world.path().to_str());
+        own.clone().into_iter().chain(ours.filter(move |it| !own.contains(it)))
     }
 
     /// Text that [`parse`](Self::parse) turns into this same world from any working directory:
     /// `bundled:NAME`, or an absolute path. A path that is not Unicode does not survive it.
-    pub fn locator(&self) -> String {
+    pub(crate) fn locator(&self) -> String {
         let zone = self.1.as_ref().map(|zone| format!("#{zone}")).unwrap_or_default();
         match &self.0 {
             Origin::Bundled(name) => format!("{BUNDLED}{name}{zone}"),
@@ -125,8 +153,10 @@ impl Source {
     pub(super) fn files(&self) -> Files {
         match &self.0 {
             Origin::Bundled(name) => {
-                let mut contents = Contents::new();
-                if let Some(world) = WORLDS.get_dir(name) {
+                let own = added(|all| Some(all.iter().find(|it| it.0 == *name)?.1.clone()));
+                let (world, mut contents) =
+                    (WORLDS.get_dir(name).filter(|_| own.is_none()), own.unwrap_or_default());
+                if let Some(world) = world {
                     gather(world, "", &mut contents);
                 }
                 Files::in_memory(format!("{BUNDLED}{name}"), contents)
