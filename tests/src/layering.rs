@@ -39,7 +39,9 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("admin", &["client-lib"]),
     ("render", &[]),
     ("client", ANYTHING),
+    ("ctf", ANYTHING),
     ("bench", ANYTHING),
+    ("fuzz", ANYTHING),
     ("tests", ANYTHING),
 ];
 

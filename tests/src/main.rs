@@ -3,8 +3,11 @@
 mod admin_commands;
 mod bad_input;
 mod bad_requests;
+mod capture_the_flag;
 mod client;
 mod durability;
+#[cfg(target_os = "linux")]
+mod false_sizes;
 mod importing;
 mod layering;
 mod lifecycle;

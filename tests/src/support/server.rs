@@ -15,15 +15,20 @@ use super::{PATIENCE, command, promptly, stderr_of_failure, stdout_of};
 /// It is killed when dropped.
 pub(crate) struct TestServer {
     process: Child,
+    program: &'static str,
     folder: TempDir,
     pub(crate) url: String,
 }
 
 impl TestServer {
     pub(crate) fn start(args: &[&str]) -> Self {
-        let folder = TempDir::new().unwrap();
-        let (process, url) = launch(&folder, args);
-        Self { process, folder, url }
+        Self::of("world-server", TempDir::new().unwrap(), args)
+    }
+
+    /// Any program that has the commands of `world-server`, with its data and its log in `folder`.
+    pub(crate) fn of(program: &'static str, folder: TempDir, args: &[&str]) -> Self {
+        let (process, url) = launch(program, &folder, args);
+        Self { process, program, folder, url }
     }
 
     pub(crate) fn blank() -> Self {
@@ -45,15 +50,14 @@ impl TestServer {
             format!("format = 1\nname = 'field'\n[terrain]\n{terrain}"),
         )
         .unwrap();
-        let (process, url) =
-            launch(&folder, &[&["--world", world.to_str().unwrap()], args].concat());
-        Self { process, folder, url }
+        let args = [&["--world", world.to_str().unwrap()], args].concat();
+        Self::of("world-server", folder, &args)
     }
 
     /// SIGKILLs it if it is running, and starts another on the same data.
     pub(crate) fn restart(&mut self, args: &[&str]) {
         self.kill();
-        (self.process, self.url) = launch(&self.folder, args);
+        (self.process, self.url) = launch(self.program, &self.folder, args);
     }
 
     /// Sends a signal such as `STOP`.
@@ -168,9 +172,9 @@ impl Drop for TestServer {
     }
 }
 
-fn launch(folder: &TempDir, args: &[&str]) -> (Child, String) {
+fn launch(program: &str, folder: &TempDir, args: &[&str]) -> (Child, String) {
     let log = folder.path().join("log");
-    let mut server = command("world-server");
+    let mut server = command(program);
     server
         .args(["--listen", "127.0.0.1:0", "--json", "--data"])
         .arg(folder.path().join("data"))
