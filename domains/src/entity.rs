@@ -90,7 +90,12 @@ impl<'w> Entity<'w> {
 
     /// A property that is a number.
     pub fn number(self, name: &str) -> Option<f32> {
-        self.prop(name).and_then(Value::as_number).map(|number| number as f32)
+        self.prop(name).and_then(Value::as_f64).map(|number| number as f32)
+    }
+
+    /// The child of the root that it is, or is inside. The root has none.
+    pub fn outermost(self) -> Option<Self> {
+        std::iter::once(self).chain(self.ancestors()).take_while(|it| it.parent().is_some()).last()
     }
 
     /// The item in one of its slots. The slot `hand` holds what it wields.

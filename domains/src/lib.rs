@@ -63,6 +63,8 @@ pub use ruleset::{Flow, Hook, Phase, Ruleset, Schedule};
 pub use sight::{Explanation, SightStep};
 pub use snapshot::Snapshot;
 pub use state::State;
+// For `demesne-persistence` alone, whose backups are the public way to these lines.
+#[doc(hidden)]
 pub use store::readable;
 pub use store::{ChangeSet, Checkpoint, LoadError, Row, SAVE_FORMAT, Save};
 pub use subtree::Subtree;

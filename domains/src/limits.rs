@@ -9,7 +9,7 @@ pub const VALUE_DEPTH: usize = 16;
 /// Properties that one entity or type holds itself.
 pub const PROPS: usize = 512;
 /// Bytes in all the properties that one entity holds itself.
-pub const PROPS_BYTES: usize = 256 * 1024;
+pub(crate) const PROPS_BYTES: usize = 256 * 1024;
 /// Ancestors of one entity.
 pub const TREE_DEPTH: usize = 32;
 /// Ancestors of one type.
@@ -23,13 +23,13 @@ pub const MESSAGE_BYTES: usize = 64 * 1024;
 /// Ops and hooks that cause each other within one tick.
 pub const CHAIN_DEPTH: u32 = 32;
 /// Ops and broadcasts that wait in the queue.
-pub const QUEUED: usize = 1_000_000;
+pub(crate) const QUEUED: usize = 1_000_000;
 /// Bytes in the key of a ruleset's record.
 pub const RECORD_KEY_BYTES: usize = 512;
 /// Bytes in one record of a ruleset.
-pub const RECORD_BYTES: usize = 4 * 1024 * 1024;
+pub(crate) const RECORD_BYTES: usize = 4 * 1024 * 1024;
 /// Characters in the name of an account or of a character.
-pub const PLAYER_NAME_CHARS: usize = 32;
+pub(crate) const PLAYER_NAME_CHARS: usize = 32;
 /// Characters that one account owns.
 pub const CHARACTERS: usize = 16;
 /// Ticks a second.
@@ -41,15 +41,15 @@ pub const SPEED: usize = 1000;
 /// Parts of one compound shape.
 pub const PARTS: usize = 256;
 /// Triggers that one entity counts as inside at once.
-pub const TRIGGERS: usize = 64;
+pub(crate) const TRIGGERS: usize = 64;
 /// Entities that have one container open at once.
-pub const OPENERS: usize = 1024;
+pub(crate) const OPENERS: usize = 1024;
 /// Seconds in a task, a cooldown or an effect: a year.
 pub const SECONDS: usize = 366 * 24 * 60 * 60;
 /// Things in one side of a trade.
-pub const OFFERED: usize = 64;
+pub(crate) const OFFERED: usize = 64;
 /// Trades that one entity has open at once.
-pub const TRADES: usize = 8;
+pub(crate) const TRADES: usize = 8;
 /// Threads that share a step.
 pub const THREADS: usize = 256;
 /// Inputs and changed things that a [`Rewind`](crate::Rewind) keeps. Past it, its oldest ticks go.
@@ -57,16 +57,16 @@ pub const REWIND_CHANGES: usize = 4_000_000;
 /// Seconds that [`Entity::pose_at`](crate::Entity::pose_at) goes back.
 pub const LAG_S: f32 = 0.25;
 /// How many numbers below a character's last action the world knows to have applied or not.
-pub const ACTIONS_REMEMBERED: u64 = 256;
+pub(crate) const ACTIONS_REMEMBERED: u64 = 256;
 /// How far above a character's last action the next may be numbered, so that numbers never run out.
 pub const ACTION_LEAP: u64 = 1 << 32;
 /// Letters in a zone's outbox, past which no op is posted. Travellers may fill it twice over.
-pub const LETTERS: usize = 10_000;
+pub(crate) const LETTERS: usize = 10_000;
 /// Bytes of an entity that goes to another zone, with all inside it.
-pub const TRAVELLER_BYTES: usize = 1 << 20;
+pub(crate) const TRAVELLER_BYTES: usize = 1 << 20;
 /// Entities in one [`Group`](crate::Group).
-pub const GROUP_MEMBERS: usize = 5000;
+pub(crate) const GROUP_MEMBERS: usize = 5000;
 /// Ops that one step traces, and remarks that it keeps.
 pub const TRACED: usize = 1000;
 /// Bytes that are kept of one remark.
-pub const REMARK_BYTES: usize = 2048;
+pub(crate) const REMARK_BYTES: usize = 2048;

@@ -56,8 +56,10 @@ pub(crate) fn level(bytes: &[u8]) -> bool {
             let folder = write([("a.map", text)]);
             map::import(&folder.path().join("a.map"), map::UNITS_PER_METRE).is_ok()
         }
-        (2, plain) => Scenery::decode(&packed(PACKED_MARKS[0], plain)).map(|it| draw(&it)).is_ok(),
-        (_, plain) => Bake::decode(&packed(PACKED_MARKS[1], plain))
+        (2, plain) => {
+            Scenery::from_bytes(&packed(PACKED_MARKS[0], plain)).map(|it| draw(&it)).is_ok()
+        }
+        (_, plain) => Bake::from_bytes(&packed(PACKED_MARKS[1], plain))
             .map(|bake| draw(&small_scenery().with_bake(bake)))
             .is_ok(),
     }
@@ -71,8 +73,8 @@ pub(crate) fn level_seeds() -> Vec<Vec<u8>> {
     vec![
         picking(0, LEVEL),
         picking(1, include_str!("../seeds/rooms.map")),
-        picking(3, inflated(bake.encode())),
-        picking(2, inflated(small_scenery().with_bake(bake).encode())),
+        picking(3, inflated(bake.to_bytes())),
+        picking(2, inflated(small_scenery().with_bake(bake).to_bytes())),
     ]
 }
 

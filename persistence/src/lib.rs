@@ -17,6 +17,7 @@ mod url;
 
 pub use account::{Account, Role, Sanction, Standing};
 pub use backup::{Backup, BackupError, Export, Format, Piece};
+#[doc(hidden)]
 pub use cluster::{Card, Lease, Member, Receipts, Roll, Roster, SharedSession, Signal};
 pub use database::Progress;
 pub use error::Error;

@@ -71,7 +71,7 @@ pub struct Cylinder {
 impl Cylinder {
     /// A box around every solid that can matter as it moves by `motion`.
     #[inline(always)]
-    pub fn swept_bounds(&self, motion: DVec3) -> Aabb {
+    pub(crate) fn swept_bounds(&self, motion: DVec3) -> Aabb {
         let end = self.feet + motion;
         let margin = 2.0 * SKIN;
         let side = self.radius + margin;

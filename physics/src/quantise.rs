@@ -11,13 +11,13 @@ use crate::MAX_COORDINATE;
 use crate::math::nearest;
 
 /// Position steps in a metre.
-pub const POSITION_STEPS: f32 = 1024.0;
+pub(crate) const POSITION_STEPS: f32 = 1024.0;
 /// Velocity steps in a metre per second.
-pub const VELOCITY_STEPS: f32 = 256.0;
+pub(crate) const VELOCITY_STEPS: f32 = 256.0;
 /// Steps in one unit of a propel or a normal.
-pub const DIRECTION_STEPS: f32 = 16384.0;
+pub(crate) const DIRECTION_STEPS: f32 = 16384.0;
 /// Yaw steps in a full turn.
-pub const YAW_STEPS: f32 = 65536.0;
+pub(crate) const YAW_STEPS: f32 = 65536.0;
 
 /// The nearest position that the wire carries, within [`MAX_COORDINATE`].
 #[inline]
@@ -67,19 +67,7 @@ pub fn round_propel(propel: Vec3) -> Vec3 {
         return rounded;
     }
     // Rounding towards zero keeps the length within 1, so a second pass changes nothing.
-    propel_from_steps((exact * f64::from(DIRECTION_STEPS)).as_ivec3().to_array())
-}
-
-/// A propel, cut to length 1, in steps of 1/16384.
-#[inline]
-pub fn propel_to_steps(propel: Vec3) -> [i32; 3] {
-    to_steps(round_propel(propel), DIRECTION_STEPS)
-}
-
-/// The propel that `steps` stands for. Pass steps from outside through [`round_propel`] too.
-#[inline]
-pub fn propel_from_steps(steps: [i32; 3]) -> Vec3 {
-    from_steps(steps, DIRECTION_STEPS)
+    from_steps((exact * f64::from(DIRECTION_STEPS)).as_ivec3().to_array(), DIRECTION_STEPS)
 }
 
 /// The nearest normal that the wire carries; its length is within 0.0001 of the original's.

@@ -35,6 +35,7 @@ pub struct TextureOptions {
 
 /// What lies past a texture's edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The texture again.
     #[default]

@@ -63,7 +63,7 @@ async fn check(heightmap: &Path, heights: &[(f32, f32, f32)]) {
         admin.move_entity(player.id(), Destination::default().at(along(metres))).await.unwrap();
     }
     let axe =
-        admin.create(NewEntity::of("thing").at(along(5.0)).prop("name", "axe")).await.unwrap().id;
+        admin.create(NewEntity::of("thing").at(along(5.0)).with("name", "axe")).await.unwrap().id;
     let (ada_id, bo_id) = (ada.id(), bo.id());
     for (player, other) in [(&mut ada, bo_id), (&mut bo, ada_id)] {
         player

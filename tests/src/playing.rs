@@ -176,17 +176,17 @@ async fn private_properties_reach_only_the_controller_on_every_path() {
     };
     admin.set(ada.id(), secrets("early")).await.unwrap();
     admin
-        .create(NewEntity::of("thing").inside(ada.id()).prop("name", "PRIVATE in a bag"))
+        .create(NewEntity::of("thing").inside(ada.id()).with("name", "PRIVATE in a bag"))
         .await
         .unwrap();
     admin
-        .create(NewEntity::of("thing").at(Vec3::X * 900.0).prop("name", "PRIVATE far away"))
+        .create(NewEntity::of("thing").at(Vec3::X * 900.0).with("name", "PRIVATE far away"))
         .await
         .unwrap();
     let mut bo = RawPlayer::join(&server.url, "Bo").await;
     admin.set(ada.id(), secrets("late")).await.unwrap();
     let made = admin
-        .create(NewEntity::of("thing").prop("_made", "PRIVATE").prop("name", "PUBLIC made"))
+        .create(NewEntity::of("thing").with("_made", "PRIVATE").with("name", "PUBLIC made"))
         .await
         .unwrap();
     bo.act(1, talk("done")).await;

@@ -88,7 +88,7 @@ fn build(hives: u32) -> Result<World> {
 }
 
 fn honey(world: &World) -> i64 {
-    world.root().children().filter_map(|hive| hive.prop("honey").and_then(Value::as_int)).sum()
+    world.root().children().filter_map(|hive| hive.prop("honey").and_then(Value::as_i64)).sum()
 }
 
 impl Report {

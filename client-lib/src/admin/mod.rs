@@ -5,7 +5,7 @@
 //!
 //! # async fn example() -> Result<(), demesne_client_lib::Error> {
 //! let admin = Admin::from_data_folder("data").await?;
-//! let rock = admin.create(NewEntity::of("thing").at(Vec3::X).prop("name", "rock")).await?;
+//! let rock = admin.create(NewEntity::of("thing").at(Vec3::X).with("name", "rock")).await?;
 //! let nearby = admin.find(Filter::default().near(Vec3::ZERO, 5.0)).await?;
 //! assert!(nearby.iter().any(|entity| entity.id == rock.id));
 //! # Ok(())

@@ -39,12 +39,12 @@ impl NewEntity {
     }
 
     /// Sets its orientation.
-    pub fn turned(self, orientation: Quat) -> Self {
+    pub fn facing(self, orientation: Quat) -> Self {
         Self { orientation: Some(orientation), ..self }
     }
 
     /// Sets one property.
-    pub fn prop(mut self, name: &str, value: impl Into<Value>) -> Self {
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.props.insert(name.to_owned(), value.into());
         self
     }
@@ -87,7 +87,7 @@ impl Destination {
     }
 
     /// Sets the new orientation.
-    pub fn turned(self, orientation: Quat) -> Self {
+    pub fn facing(self, orientation: Quat) -> Self {
         Self { orientation: Some(orientation), ..self }
     }
 

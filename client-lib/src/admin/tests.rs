@@ -63,7 +63,7 @@ async fn changes_reach_the_server_whole() {
     let admin = admin().await;
     let (pos, turn) = (Vec3::new(-3.0, 0.0, 4.0), Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));
 
-    let axe = NewEntity::of("axe").inside(ROOT).at(pos).turned(turn).prop("owner", ADA);
+    let axe = NewEntity::of("axe").inside(ROOT).at(pos).facing(turn).with("owner", ADA);
     let axe = admin.create(axe).await.unwrap();
     assert_eq!((axe.parent, axe.pos, axe.orientation), (Some(ROOT), Some(pos), turn));
     assert_eq!((axe.type_name.as_str(), axe.prop("owner")), ("axe", Some(&Value::entity(2))));

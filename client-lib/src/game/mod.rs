@@ -52,6 +52,7 @@ pub struct Steering {
 
 /// Where to draw an entity, in its parent's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Pose {
     /// Its position.
     pub pos: Vec3,

@@ -40,7 +40,7 @@ struct Textures {
 
 impl Set {
     pub(super) fn load(path: &str, files: &mut Files<'_>) -> Result<Self> {
-        let scenery = Scenery::decode(&files.read(path)?)?;
+        let scenery = Scenery::from_bytes(&files.read(path)?)?;
         let mut textures = Textures::default();
         let materials = scenery.level().materials.iter();
         let palette =

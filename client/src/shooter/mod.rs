@@ -12,7 +12,7 @@ mod sounds;
 
 use std::f32::consts::TAU;
 
-use demesne_client_lib::{Action, Entity, Event, Steering, Value};
+use demesne_client_lib::{Action, Entity, Event, Steering};
 use demesne_shooter::wire::{self, intent, select};
 use glam::{DVec3, EulerRot, Quat, Vec2, Vec3};
 
@@ -23,6 +23,7 @@ use self::{cast::Cast, hands::Hands, readouts::Signs};
 use crate::input::Source::{Hold, Key, Mouse, Pad as P};
 use crate::input::{Control, KeyCode, MouseButton, Pad, StepInput};
 use crate::level::{AUTOMAP, OPERATE};
+use crate::stage::is_dead;
 use crate::stage::{luck, walks};
 use crate::things::controls::{BELT, NEXT, PREVIOUS};
 use crate::{Bridge, Hud, Play};
@@ -193,10 +194,6 @@ fn aim(play: &Play<'_>) -> (DVec3, Quat) {
 
 fn send(intent: intent::Kind, play: &mut Play<'_>) {
     play.act(Action::message(wire::KIT, wire::INTENT, intent.into_bytes()));
-}
-
-fn is_dead(entity: &Entity) -> bool {
-    entity.prop("dead").and_then(Value::as_bool) == Some(true)
 }
 
 fn has_look(entity: &Entity) -> bool {

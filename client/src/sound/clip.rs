@@ -113,7 +113,6 @@ impl Oscillator {
         let turn = pitch / RECIPE_RATE as f32;
         self.phase = (self.phase + turn).fract();
         match wave {
-            Wave::Sine => (self.phase * TAU).sin(),
             Wave::Square => (0.5 - self.phase).signum(),
             Wave::Saw => 2.0 * self.phase - 1.0,
             Wave::Noise => {
@@ -127,6 +126,7 @@ impl Oscillator {
                 self.smoothed = if pops { self.white() } else { self.smoothed * 0.97 };
                 self.smoothed * self.white()
             }
+            _ => (self.phase * TAU).sin(),
         }
     }
 

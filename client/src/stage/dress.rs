@@ -133,9 +133,10 @@ impl Dress {
             .rig
             .or((is_bare && walks(entity)).then_some(guessed))
             .filter(|_| model_path.is_none());
-        let rig = rig.map(|rig| match rig {
-            Rig::Biped(look) => rigs.biped(&biped(&look, size, shirt)),
-            Rig::Quadruped(look) => rigs.quadruped(&quadruped(&look, size, plain)),
+        let rig = rig.and_then(|rig| match rig {
+            Rig::Biped(look) => Some(rigs.biped(&biped(&look, size, shirt))),
+            Rig::Quadruped(look) => Some(rigs.quadruped(&quadruped(&look, size, plain))),
+            _ => None,
         });
         let outline = || {
             format!(

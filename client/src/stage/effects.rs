@@ -93,5 +93,6 @@ fn emitters(plume: Plume) -> Vec<(Emitter, f64, f64)> {
         Plume::Fire => vec![(flames, 0.0, 70.0), (sparks, 0.2, 10.0), (smoke, 0.9, 10.0)],
         Plume::Smoke => vec![(smoke, 0.0, 10.0)],
         Plume::Sparks => vec![(sparks, 0.0, 25.0)],
+        _ => Vec::new(),
     }
 }

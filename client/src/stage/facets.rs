@@ -125,7 +125,6 @@ fn unit_triangles(solid: &Solid, seed: u64) -> Vec<[Vec3; 3]> {
         |top: Vec2| vec![(Vec2::ZERO, -1.0), (Vec2::ONE, -1.0), (top, 1.0), (Vec2::ZERO, 1.0)];
     let round: u8 = if solid.rough > 0.0 { 8 } else { 12 };
     let (sides, rings) = match solid.form {
-        Form::Box => (4, prism(Vec2::splat(solid.taper))),
         Form::Wedge => (4, prism(Vec2::Y)),
         Form::Cylinder => (round, prism(Vec2::splat(solid.taper))),
         Form::Cone => (round, prism(Vec2::ZERO)),
@@ -137,6 +136,7 @@ fn unit_triangles(solid: &Solid, seed: u64) -> Vec<[Vec3; 3]> {
                 (0..=bands).map(ring).map(|(out, up)| (Vec2::splat(out.max(0.0)), -up)).collect(),
             )
         }
+        _ => (4, prism(Vec2::splat(solid.taper))),
     };
     let corner = |ring: usize, side: u8| {
         let ((radius, y), side) = (rings[ring], side % sides);

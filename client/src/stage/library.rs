@@ -186,6 +186,7 @@ impl Loader {
         let clip = match sound {
             Sound::File(path) => Clip::decode(self.shelf.read(path)?)?,
             Sound::Recipe(tones) => Clip::synthesise(tones),
+            _ => anyhow::bail!("this client cannot play that kind of sound"),
         };
         self.sound_bytes += clip.bytes();
         Ok(clip)

@@ -249,3 +249,8 @@ fn locate(
     }
     None
 }
+
+/// As the gameplay kit's health has it.
+pub(crate) fn is_dead(entity: &demesne_client_lib::Entity) -> bool {
+    entity.prop("dead").and_then(|it| it.as_bool()) == Some(true)
+}

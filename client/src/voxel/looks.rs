@@ -117,9 +117,6 @@ fn look(declared: &BlockType, traits: Traits, paints: &[Paint; 3], facing: u8) -
         Form::Cube if declared.circuit == Some(Circuit::Door) && traits.is_on => {
             BlockLook::Pieces(vec![Piece::new([0; 3], [16, 1, 16], surface, wall)], family)
         }
-        Form::Cube => {
-            BlockLook::Cube(surface, [0, 0, 1, 2, 0, 0].map(|it| paints[it].clone()), family)
-        }
         Form::Cross => BlockLook::Cross(wall.clone()),
         Form::Plate if declared.circuit == Some(Circuit::Wire) => {
             BlockLook::Pieces(wire(wall), family)
@@ -129,6 +126,7 @@ fn look(declared: &BlockType, traits: Traits, paints: &[Paint; 3], facing: u8) -
         }
         Form::Post => BlockLook::Pieces(post(declared, traits, wall, surface, facing), family),
         Form::Door => BlockLook::Pieces(vec![door(wall, traits.is_on, facing)], family),
+        _ => BlockLook::Cube(surface, [0, 0, 1, 2, 0, 0].map(|it| paints[it].clone()), family),
     }
 }
 

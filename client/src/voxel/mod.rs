@@ -13,7 +13,7 @@ mod readouts;
 mod screens;
 mod work;
 
-use demesne_client_lib::{Action, Entity, Event, Steering, Value};
+use demesne_client_lib::{Action, Entity, Event, Steering};
 use demesne_voxel::names;
 use demesne_voxel::wire::{self, intent};
 use glam::Vec3;
@@ -23,6 +23,7 @@ use self::{cast::Cast, effects::Effects, hand::Hand, land::Land};
 use self::{marks::Marks, readouts::Readouts, screens::Screens};
 use crate::input::Source::{Hold, Key, Mouse, Pad as P, Tap};
 use crate::input::{Control, KeyCode, MouseButton, Pad, StepInput};
+use crate::stage::is_dead;
 use crate::things::controls::{BELT, DROP, NEXT, PREVIOUS};
 use crate::{Bridge, Hud, Play};
 
@@ -183,8 +184,4 @@ impl Bridge for VoxelBridge {
 
 fn send(intent: intent::Kind, play: &mut Play<'_>) -> Option<u64> {
     play.act(Action::message(wire::KIT, wire::INTENT, intent.into_bytes()))
-}
-
-fn is_dead(entity: &Entity) -> bool {
-    entity.prop("dead").and_then(Value::as_bool) == Some(true)
 }

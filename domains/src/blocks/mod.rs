@@ -18,7 +18,7 @@ pub use planner::ColumnPlanner;
 use crate::{Entity, Error, Message, Record, State, TickOutput};
 
 /// The side of a column, in metres. The column `[x, z]` has its least corner at so many times those.
-pub const COLUMN_M: i32 = 16;
+pub(crate) const COLUMN_M: i32 = 16;
 
 /// The part of the rules that [gives](crate::RulesBuilder::with_blocks) the root its blocks.
 pub trait BlockSource: Send + Sync {

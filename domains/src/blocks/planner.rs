@@ -69,9 +69,7 @@ impl ColumnPlanner {
     /// Returns the columns that nobody keeps any more.
     fn follow(&mut self, world: &State) -> Vec<[i32; 2]> {
         let centre_of = |id| {
-            let player = world.entity(id).ok()?;
-            let outermost = std::iter::once(player).chain(player.ancestors());
-            let pos = outermost.take_while(|it| it.parent().is_some()).last()?.pos()?;
+            let pos = world.entity(id).ok()?.outermost()?.pos()?;
             Some((id, [pos.x, pos.z].map(|it| (it / COLUMN_M as f32).floor() as i32)))
         };
         let now = BTreeMap::from_iter(world.online().into_iter().filter_map(centre_of));

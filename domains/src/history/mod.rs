@@ -21,6 +21,7 @@ use crate::{Input, Phase, Reload, TickOutput, World};
 
 /// One call that advances a world, as a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Turn {
     /// [`World::step`]: one tick.
     Step(Vec<Input>),

@@ -145,12 +145,12 @@ impl<'a> Field<'a> {
 
     /// Any number.
     pub fn number(&self) -> Option<f32> {
-        self.value.as_number().map(|it| it as f32).or_else(|| self.expected("a number"))
+        self.value.as_f64().map(|it| it as f32).or_else(|| self.expected("a number"))
     }
 
     /// A number in `range`.
     pub fn within(&self, range: RangeInclusive<f32>) -> Option<f32> {
-        let number = self.value.as_number().map(|it| it as f32).filter(|it| range.contains(it));
+        let number = self.value.as_f64().map(|it| it as f32).filter(|it| range.contains(it));
         number.or_else(|| {
             self.expected(&format!("a number from {} to {}", range.start(), range.end()))
         })
@@ -159,14 +159,14 @@ impl<'a> Field<'a> {
     /// A whole number, 0 or more.
     pub fn whole(&self) -> Option<u32> {
         let fits = |it: &f64| it.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(it);
-        let number = self.value.as_number().filter(fits).map(|it| it as u32);
+        let number = self.value.as_f64().filter(fits).map(|it| it as u32);
         number.or_else(|| self.expected("a whole number, 0 or more"))
     }
 
     /// A list of `N` numbers, which the mistake shows as `form`.
     pub fn numbers<const N: usize>(&self, form: &str) -> Option<[f64; N]> {
         let read =
-            |items: &[Value]| -> Option<Vec<f64>> { items.iter().map(Value::as_number).collect() };
+            |items: &[Value]| -> Option<Vec<f64>> { items.iter().map(Value::as_f64).collect() };
         let numbers = self.value.as_list().and_then(read).and_then(|it| it.try_into().ok());
         numbers.or_else(|| self.expected(form))
     }

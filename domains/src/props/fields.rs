@@ -84,7 +84,7 @@ pub(crate) fn word<'a>(
 }
 
 pub(crate) fn number(value: &Value, range: RangeInclusive<f64>) -> Result<f64, Error> {
-    let number = value.as_number().ok_or_else(|| expected("a number", value))?;
+    let number = value.as_f64().ok_or_else(|| expected("a number", value))?;
     if range.contains(&number) {
         return Ok(number);
     }

@@ -89,7 +89,7 @@ impl Profile {
     ) -> Result<Self, Error> {
         let flag = |name| prop(name).and_then(Value::as_bool);
         let word = |name| prop(name).and_then(Value::as_str);
-        let number = |name| prop(name).and_then(Value::as_number).map(|number| number as f32);
+        let number = |name| prop(name).and_then(Value::as_f64).map(|number| number as f32);
 
         let shape = shapes::of(catalogue, &prop)?;
         let bbox = prop("bbox").map(fields::bbox).transpose()?;
@@ -217,9 +217,7 @@ pub(crate) fn default_number<'a>(name: &str, prop: impl Fn(&str) -> Option<&'a V
         "gravity" => mover.gravity,
         "max-slope" => mover.max_slope,
         "shove-mass" => SHOVE_MASS_KG,
-        "speed-water" => {
-            prop("speed-ground").and_then(Value::as_number).unwrap_or(0.0) as f32 / 2.0
-        }
+        "speed-water" => prop("speed-ground").and_then(Value::as_f64).unwrap_or(0.0) as f32 / 2.0,
         "step-height" => mover.step_height,
         "talk-range" => TALK_RANGE_M,
         "vis-dist" => radius(prop("bbox").and_then(|bbox| fields::bbox(bbox).ok())),

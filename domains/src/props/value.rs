@@ -52,12 +52,12 @@ impl Value {
     }
 
     /// The whole number, if it is one.
-    pub fn as_int(&self) -> Option<i64> {
+    pub fn as_i64(&self) -> Option<i64> {
         if let Self::Int(value) = self { Some(*value) } else { None }
     }
 
     /// The number, whether it is an integer or a float.
-    pub fn as_number(&self) -> Option<f64> {
+    pub fn as_f64(&self) -> Option<f64> {
         match self {
             Self::Int(value) => Some(*value as f64),
             Self::Float(value) => Some(*value),
@@ -99,7 +99,7 @@ impl Value {
         let items: &[Value; N] = self.as_list()?.try_into().ok()?;
         let mut floats = [0.0; N];
         for (float, item) in floats.iter_mut().zip(items) {
-            *float = item.as_number()? as f32;
+            *float = item.as_f64()? as f32;
         }
         Some(floats)
     }

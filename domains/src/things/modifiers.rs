@@ -55,8 +55,8 @@ pub(crate) fn apply(tree: &Tree, entity_type: &EntityType, stored: &Props) -> Pr
     let base_of = |name: &str| stored.get(name).or_else(|| entity_type.prop(name));
     stored.with(sums.into_iter().filter_map(|(name, sum)| {
         let (base, range) = (base_of(name), known::modifiable_range(name)?);
-        let missing = || Value::from(default_number(name, base_of)).as_number();
-        let number = base.map_or_else(missing, Value::as_number)?;
+        let missing = || Value::from(default_number(name, base_of)).as_f64();
+        let number = base.map_or_else(missing, Value::as_f64)?;
         let result = (number + sum.add + number * sum.fraction).clamp(*range.start(), *range.end());
         let is_whole = !matches!(base, Some(Value::Float(_))) && result.fract() == 0.0;
         let whole = (is_whole && result.abs() <= GREATEST).then_some(Value::Int(result as i64));

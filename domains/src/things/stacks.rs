@@ -9,7 +9,7 @@ use crate::{Context, Entity, Error, Event, Value, limits};
 impl Entity<'_> {
     /// How many it stands for: its `amount`, or 1.
     pub fn amount(self) -> u64 {
-        self.prop(known::AMOUNT).and_then(Value::as_int).map_or(1, |amount| amount as u64)
+        self.prop(known::AMOUNT).and_then(Value::as_i64).map_or(1, |amount| amount as u64)
     }
 
     /// Whether it holds an inventory or a container.
@@ -39,7 +39,7 @@ impl Entity<'_> {
         self.stored().iter().all(|(name, value)| match (&**name, other.base_prop(name)) {
             (name, _) if name == known::AMOUNT || known::is_mark(name) => true,
             (known::MODE, _) => self.profile().mode == other.profile().mode,
-            (_, Some(&Value::Float(float))) => value.as_number() == Some(float),
+            (_, Some(&Value::Float(float))) => value.as_f64() == Some(float),
             (_, Some(&Value::Int(int))) if *value == Value::Float(int as f64) => true,
             (_, theirs) => theirs == Some(value),
         })
@@ -47,7 +47,7 @@ impl Entity<'_> {
 }
 
 pub(crate) fn check_capacity(holder: Entity<'_>) -> Result<(), Error> {
-    let capacity = holder.prop(known::CAPACITY).and_then(Value::as_int);
+    let capacity = holder.prop(known::CAPACITY).and_then(Value::as_i64);
     match capacity.filter(|_| holder.is_store()) {
         Some(capacity) if holder.children().len() as i64 > capacity => Err(Error::conflict(
             format!("entity {} is full: its capacity is {capacity}", holder.id()),

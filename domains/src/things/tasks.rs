@@ -22,7 +22,7 @@ enum Wait {
 impl Task {
     fn of(actor: Entity<'_>) -> Option<Self> {
         let task = actor.stored().get(TASK)?;
-        let ticks = |key| u64::try_from(task.get(key)?.as_int()?).ok();
+        let ticks = |key| u64::try_from(task.get(key)?.as_i64()?).ok();
         Some(Self {
             verb: task.get("verb")?.as_str()?.to_owned(),
             target: task.get("target")?.as_entity()?,

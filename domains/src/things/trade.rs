@@ -74,9 +74,9 @@ impl Side {
     fn of(party: Entity<'_>, partner: EntityId) -> Option<Self> {
         let side = party.stored().get(TRADES)?.get(&partner.to_string())?;
         let given =
-            |it: &Value| Some((it.get("item")?.as_entity()?, it.get("amount")?.as_int()? as u64));
+            |it: &Value| Some((it.get("item")?.as_entity()?, it.get("amount")?.as_i64()? as u64));
         Some(Self {
-            revision: side.get("revision")?.as_int()? as u64,
+            revision: side.get("revision")?.as_i64()? as u64,
             give: side.get("give")?.as_list()?.iter().map(given).collect::<Option<_>>()?,
             get: side.get("get")?.as_list()?.to_vec(),
             confirmed: side.get("confirmed")?.as_bool()?,

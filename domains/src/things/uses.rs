@@ -76,7 +76,7 @@ impl<'w> Entity<'w> {
     fn check_start(self, actor: Self, terms: &Use) -> Result<(), Error> {
         self.check_conditions(actor, terms)?;
         if let Some(until) = actor.prop(known::COOLDOWNS).and_then(|all| all.get(&terms.verb)) {
-            let ticks = until.as_int().unwrap_or(0).saturating_sub(self.state.tick() as i64).max(1);
+            let ticks = until.as_i64().unwrap_or(0).saturating_sub(self.state.tick() as i64).max(1);
             let (verb, seconds) = (Quoted(&terms.verb), ticks as f32 * self.state.dt());
             return Err(Error::conflict(format!("{verb} is ready again in {seconds:.1} s")));
         }

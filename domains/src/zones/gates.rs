@@ -133,7 +133,7 @@ impl Context<'_> {
     pub(crate) fn walk_over_edge(&mut self, id: EntityId, passage: Passage) -> Result<(), Error> {
         let Err(error) = self.apply(Op::travel(id, passage)) else { return Ok(()) };
         let (walker, now) = (self.entity(id)?, self.tick() as i64);
-        let told_at = walker.prop(TOLD_AT).and_then(Value::as_int);
+        let told_at = walker.prop(TOLD_AT).and_then(Value::as_i64);
         if told_at.is_some_and(|it| it.abs_diff(now) < self.ticks_in(REMINDER_S)) {
             return Ok(());
         }

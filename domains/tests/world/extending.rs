@@ -110,7 +110,7 @@ impl Ruleset for Health {
     }
 
     fn check_property(&self, name: &str, value: &Value) -> Result<(), Error> {
-        if name == "health" && value.as_int().is_none() { Err(veto()) } else { Ok(()) }
+        if name == "health" && value.as_i64().is_none() { Err(veto()) } else { Ok(()) }
     }
 }
 

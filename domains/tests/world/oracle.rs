@@ -95,8 +95,7 @@ impl Oracle {
 
 pub(crate) fn radius(entity: Entity<'_>) -> f32 {
     let by_size = entity.prop("bbox").and_then(Value::as_list).map(|bbox| {
-        let side =
-            |axis: usize| bbox[axis + 3].as_number().unwrap() - bbox[axis].as_number().unwrap();
+        let side = |axis: usize| bbox[axis + 3].as_f64().unwrap() - bbox[axis].as_f64().unwrap();
         let diagonal = (0..3).map(|axis| side(axis) * side(axis)).sum::<f64>().sqrt();
         (57.29 * diagonal / 2.0).max(10.0) as f32
     });

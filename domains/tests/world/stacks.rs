@@ -57,7 +57,7 @@ fn totals_are_conserved_whatever_is_moved_split_spilled_or_crashed() {
     let totals = |world: &Harness| {
         let mut totals = BTreeMap::new();
         for stack in everything(world).into_iter().filter(|it| it.prop("amount").is_some()) {
-            *totals.entry(stack.prop("mint").unwrap().as_int()).or_insert(0) += stack.amount();
+            *totals.entry(stack.prop("mint").unwrap().as_i64()).or_insert(0) += stack.amount();
         }
         totals
     };

@@ -140,7 +140,7 @@ impl Script {
             on_op: |context, op| {
                 match &op.verb {
                     Verb::Named { name, data, .. } => {
-                        let ticks = data.as_int().unwrap() as u64;
+                        let ticks = data.as_i64().unwrap() as u64;
                         context.send_after(ticks, Op::tick(op.to, name))?;
                     }
                     Verb::Tick(name) => context.emit(name, op.to, Value::Null),

@@ -34,7 +34,7 @@ impl Market {
     }
 
     fn confirm(&self, partner: EntityId) -> Op {
-        let revision = self.side().unwrap().get("revision").unwrap().as_int().unwrap();
+        let revision = self.side().unwrap().get("revision").unwrap().as_i64().unwrap();
         Op::trade(partner, TradeStep::Confirm(revision as u64))
     }
 

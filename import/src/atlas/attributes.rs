@@ -54,7 +54,7 @@ impl Attributes {
     }
 
     pub(super) fn number(&self, name: &str) -> Option<f64> {
-        self.get(name)?.as_number()
+        self.get(name)?.as_f64()
     }
 
     pub(super) fn text(&self, name: &str) -> Option<&str> {
@@ -91,7 +91,7 @@ fn squash(name: &str) -> String {
 
 fn combine(operation: &str, base: Option<&Value>, value: &Value) -> Value {
     let Some(base) = base else {
-        return match (operation, value.as_number()) {
+        return match (operation, value.as_f64()) {
             ("subtract", Some(number)) => Value::Float(0.0 - number),
             ("add_fraction", Some(_)) => Value::Float(0.0),
             _ => value.clone(),
@@ -108,7 +108,7 @@ fn combine(operation: &str, base: Option<&Value>, value: &Value) -> Value {
             let kept = entries.iter().filter(|(key, _)| !gone.contains_key(*key));
             Value::Map(kept.map(|(key, item)| (key.clone(), item.clone())).collect())
         }
-        _ => match (operation, base.as_number(), value.as_number()) {
+        _ => match (operation, base.as_f64(), value.as_f64()) {
             ("subtract", Some(base), Some(less)) => Value::Float(base - less),
             ("add_fraction", Some(base), Some(share)) => Value::Float(base + base * share),
             _ => value.clone(),
@@ -124,6 +124,6 @@ fn join(first: &Value, second: &Value) -> Option<Value> {
         }
         (Value::String(first), Value::String(second)) => format!("{first}{second}").into(),
         (Value::Int(first), Value::Int(second)) => Value::Int(first.saturating_add(*second)),
-        _ => Value::Float(first.as_number()? + second.as_number()?),
+        _ => Value::Float(first.as_f64()? + second.as_f64()?),
     })
 }

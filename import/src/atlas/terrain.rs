@@ -50,7 +50,7 @@ fn items(value: &Value) -> Vec<&Value> {
 /// Its roughness and falloff, if it has them, come after these three.
 fn base_point(point: &Value) -> Option<([i32; 2], f64)> {
     let number = |at: usize, unit: f64| {
-        point.as_list()?.get(at)?.as_number().filter(|it| (it * unit).abs() <= limits::COORDINATE)
+        point.as_list()?.get(at)?.as_f64().filter(|it| (it * unit).abs() <= limits::COORDINATE)
     };
     let place = [number(0, SPACING)?, number(1, SPACING)?].map(|index| index.round() as i32);
     Some((place, number(2, 1.0)?))

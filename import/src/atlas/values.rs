@@ -20,7 +20,7 @@ pub(super) fn map_of<const N: usize>(entries: [(&str, Value); N]) -> Value {
 
 /// A list of exactly `N` finite numbers.
 pub(super) fn numbers<const N: usize>(list: &Value) -> Option<[f64; N]> {
-    let numbers = list.as_list()?.iter().map(|it| it.as_number().filter(|it| it.is_finite()));
+    let numbers = list.as_list()?.iter().map(|it| it.as_f64().filter(|it| it.is_finite()));
     numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
@@ -35,7 +35,7 @@ pub(super) fn tidy_list<const N: usize>(numbers: [f64; N]) -> Value {
 
 /// Atlas has no bools: any number but 0 is true.
 pub(super) fn truth(value: &Value) -> Option<bool> {
-    value.as_bool().or(value.as_number().map(|number| number != 0.0))
+    value.as_bool().or(value.as_f64().map(|number| number != 0.0))
 }
 
 /// An id or a type's name: text, a whole number, a reference, or the first of a list of those.

@@ -46,7 +46,7 @@ impl Ruleset for Health {
                 let from = op.from.and_then(|id| context.entity(id).ok());
                 let launcher = from.and_then(|it| it.prop("launched-by")?.as_entity());
                 let amount = data.get("damage").or_else(|| from?.prop("damage"));
-                let Some(amount) = amount.and_then(Value::as_number) else {
+                let Some(amount) = amount.and_then(Value::as_f64) else {
                     return Ok(Flow::Continue);
                 };
                 hurt(
@@ -108,7 +108,7 @@ impl Vitals {
     /// `None` for an entity with no `health`.
     pub fn of(entity: Entity<'_>) -> Option<Self> {
         let keeper = keeper(entity);
-        let number = |value: Option<&Value>| value?.as_number().map(|it| it.clamp(0.0, 1e9) as f32);
+        let number = |value: Option<&Value>| value?.as_f64().map(|it| it.clamp(0.0, 1e9) as f32);
         let of_type = || number(keeper.entity_type().prop(HEALTH));
         Some(Self {
             keeper: keeper.id(),
@@ -262,7 +262,7 @@ pub fn has_power(entity: Entity<'_>, power: &str) -> bool {
 }
 
 fn power_ends(entity: Entity<'_>, power: &str) -> Option<u64> {
-    keeper(entity).prop(POWERS)?.get(power)?.as_int()?.try_into().ok()
+    keeper(entity).prop(POWERS)?.get(power)?.as_i64()?.try_into().ok()
 }
 
 fn keeper(entity: Entity<'_>) -> Entity<'_> {

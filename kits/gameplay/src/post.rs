@@ -84,7 +84,7 @@ fn say(context: &mut Context<'_>, id: EntityId, text: &str) -> Result<Flow, Erro
 
 fn take_in(context: &mut Context<'_>, name: &str, data: &Value) -> Result<Flow, Error> {
     let text = |key| data.get(key).and_then(Value::as_str).unwrap_or_default();
-    let read = data.get("read").and_then(Value::as_int).unwrap_or(0);
+    let read = data.get("read").and_then(Value::as_i64).unwrap_or(0);
     let (id, key) = (data.get("id").and_then(Value::as_entity), text("to").to_lowercase());
     let stored = || context.record(NAME, &key).map(Record::decode::<Mailbox>).transpose();
     match (name, id) {
@@ -171,7 +171,7 @@ fn fetch(context: &mut Context<'_>, id: EntityId) -> Result<(), Error> {
 }
 
 fn read_by(context: &Context<'_>, id: EntityId) -> Result<i64, Error> {
-    Ok(context.entity(id)?.prop(READ).and_then(Value::as_int).unwrap_or(0))
+    Ok(context.entity(id)?.prop(READ).and_then(Value::as_i64).unwrap_or(0))
 }
 
 /// The one that it was created under, which no other has.

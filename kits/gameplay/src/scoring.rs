@@ -99,13 +99,13 @@ pub fn award(context: &mut Context<'_>, scorer: EntityId, points: f32) -> Result
     let entity = context.entity(scorer)?;
     let terms =
         entity.ancestors().find_map(|it| it.prop(SCORING)).map(Terms::of).unwrap_or_default();
-    let part = |key| entity.prop(COMBO)?.get(key)?.as_int();
+    let part = |key| entity.prop(COMBO)?.get(key)?.as_i64();
     let is_running = part("until").is_some_and(|until| context.tick() as i64 <= until);
     let before =
         part("count").filter(|_| is_running && terms.window > 0.0 && points > 0.0).unwrap_or(0);
     let multiplier = (1.0 + terms.step * before as f32).min(terms.most);
     let added = (points.clamp(-MOST_POINTS, MOST_POINTS) * multiplier).round() as i64;
-    let score = entity.base_prop(SCORE).and_then(Value::as_number).unwrap_or(0.0) as i64;
+    let score = entity.base_prop(SCORE).and_then(Value::as_f64).unwrap_or(0.0) as i64;
     let (count, until) =
         (before.saturating_add(1), context.tick() + context.ticks_in(terms.window));
     let combo = match points > 0.0 && terms.window > 0.0 {

@@ -15,7 +15,7 @@ pub(crate) struct Fingerprint(Xxh3);
 
 impl Scenery {
     /// Of all that affects its light. A bake with another is stale.
-    pub fn light_fingerprint(&self) -> u64 {
+    pub(crate) fn light_fingerprint(&self) -> u64 {
         let (mut print, level) = (Fingerprint::default(), self.level());
         let bake = level.bake;
         print.words([BAKER, bake.samples, bake.bounces]).floats([bake.texel_size, bake.ambient]);
@@ -49,7 +49,7 @@ impl Scenery {
     }
 
     /// Of all that affects what can be seen from where. A bake with another is stale.
-    pub fn sight_fingerprint(&self) -> u64 {
+    pub(crate) fn sight_fingerprint(&self) -> u64 {
         let mut print = Fingerprint::default();
         print.words([BAKER]).floats([self.level().bake.cell_size]);
         for (part, shutter) in self.occluders() {

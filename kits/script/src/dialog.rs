@@ -59,14 +59,14 @@ pub(crate) fn answer(
         dialog.ok_or_else(|| Error::new(Code::Conflict, "that dialog is no longer open"))?;
     let speaker =
         listener.look_at(dialog.get("with").and_then(Value::as_entity).unwrap_or(visitor))?;
-    let range = dialog.get("range").and_then(Value::as_number);
+    let range = dialog.get("range").and_then(Value::as_f64);
     if range.is_some_and(|range| f64::from(goods::distance(speaker, listener)) > range) {
         return Err(Error::new(
             Code::OutOfReach,
             format!("{} is too far away", goods::name_of(speaker)),
         ));
     }
-    let at = answer.get(verb).and_then(Value::as_int).and_then(|at| usize::try_from(at).ok());
+    let at = answer.get(verb).and_then(Value::as_i64).and_then(|at| usize::try_from(at).ok());
     let chosen = at.and_then(|at| dialog.get(list)?.as_list()?.get(at.checked_sub(1)?));
     let (chosen, host) =
         (chosen.ok_or_else(|| invalid("the dialog has no such entry"))?, speaker.id());
@@ -89,7 +89,7 @@ fn deal(
     currency: &str,
     is_buying: bool,
 ) -> Result<(), Error> {
-    let number = |key| ware.get(key).and_then(Value::as_int).map_or(0, i64::unsigned_abs);
+    let number = |key| ware.get(key).and_then(Value::as_i64).map_or(0, i64::unsigned_abs);
     let goods = (ware.get("type").and_then(Value::as_str).unwrap_or_default(), number("amount"));
     let money = (currency, number("price"));
     let (paid, got) = if is_buying { (money, goods) } else { (goods, money) };

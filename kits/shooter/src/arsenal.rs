@@ -37,16 +37,16 @@ impl<'w> Arsenal<'w> {
 
     /// How much it has of a kind of ammo.
     pub fn ammo(self, kind: &str) -> u32 {
-        self.vitals.prop(AMMO).and_then(|it| it.get(kind)?.as_number()).unwrap_or(0.0) as u32
+        self.vitals.prop(AMMO).and_then(|it| it.get(kind)?.as_f64()).unwrap_or(0.0) as u32
     }
 
     /// The tick from which it can fire again.
     pub fn ready_at(self) -> f64 {
-        self.vitals.prop(READY_AT).and_then(Value::as_number).unwrap_or(0.0)
+        self.vitals.prop(READY_AT).and_then(Value::as_f64).unwrap_or(0.0)
     }
 
     /// Whether it has the ammo for a shot.
-    pub fn can_feed(self, weapon: &Weapon) -> bool {
+    pub(crate) fn can_feed(self, weapon: &Weapon) -> bool {
         weapon.ammo.as_ref().is_none_or(|kind| self.ammo(kind) >= weapon.ammo_per_shot)
     }
 

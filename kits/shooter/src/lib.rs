@@ -24,4 +24,4 @@ pub use arsenal::Arsenal;
 pub use bodies::{EYE, eye};
 pub use gifts::{Gift, Offer};
 pub use kit::Shooter;
-pub use roster::{Behaviour, Game, Loadout, Mode, Monster, Pickup, Roster, Weapon, Zones};
+pub use roster::{Behaviour, Game, HitZones, Loadout, Mode, Monster, Pickup, Roster, Weapon};

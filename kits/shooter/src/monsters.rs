@@ -265,8 +265,8 @@ pub(crate) fn reset_all(context: &mut Context<'_>) {
     store::each(context, all, |context, id| {
         let monster = context.entity(id)?;
         let numbers = monster.prop(POST).and_then(Value::as_list).unwrap_or_default();
-        let post = Vec::from_iter(numbers.iter().filter_map(Value::as_number).map(|it| it as f32));
-        let health = monster.entity_type().prop("health").and_then(Value::as_number).unwrap_or(1.0);
+        let post = Vec::from_iter(numbers.iter().filter_map(Value::as_f64).map(|it| it as f32));
+        let health = monster.entity_type().prop("health").and_then(Value::as_f64).unwrap_or(1.0);
         revive(context, id, health as f32)?;
         enter(context, id, Mood::Idle)?;
         set(context, id, [("solid", Value::Null)])?;

@@ -95,7 +95,7 @@ fn offer(
 }
 
 pub(crate) fn restock(context: &mut Context<'_>, id: EntityId) -> Result<(), Error> {
-    let back = context.entity(id)?.prop(TAKEN).and_then(Value::as_int);
+    let back = context.entity(id)?.prop(TAKEN).and_then(Value::as_i64);
     if back.is_some_and(|it| (0..=context.tick() as i64).contains(&it)) {
         reset(context, id)
     } else {

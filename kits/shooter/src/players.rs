@@ -130,7 +130,7 @@ pub(crate) fn credit(
 }
 
 pub(crate) fn tally(fighter: Entity<'_>, name: &str) -> i64 {
-    fighter.prop(name).and_then(Value::as_number).unwrap_or(0.0) as i64
+    fighter.prop(name).and_then(Value::as_f64).unwrap_or(0.0) as i64
 }
 
 fn count(context: &mut Context<'_>, id: EntityId, name: &str, change: i64) -> Result<i64, Error> {

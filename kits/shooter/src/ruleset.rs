@@ -200,7 +200,7 @@ fn on_hurt(
         .zip(figure(id))
         .and_then(|(cause, me)| (cause.feet - me.feet).try_normalize());
     let [health, armour] = ["amount", "absorbed"]
-        .map(|it| hook.data.get(it).and_then(Value::as_number).unwrap_or(0.0) as f32);
+        .map(|it| hook.data.get(it).and_then(Value::as_f64).unwrap_or(0.0) as f32);
     let was_monster = is_monster(victim);
     tell(
         context,

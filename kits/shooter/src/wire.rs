@@ -31,7 +31,7 @@ impl intent::Kind {
 impl event::Kind {
     /// The event in a message. `None` if it is another kit's, damaged, or from a later release.
     pub fn read(kit: &str, kind: &str, bytes: &[u8]) -> Option<Self> {
-        Event::decode(bytes).ok().filter(|_| (kit, kind) == (KIT, EVENT))?.kind
+        ((kit, kind) == (KIT, EVENT)).then(|| Event::decode(bytes).ok())??.kind
     }
 }
 

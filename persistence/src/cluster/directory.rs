@@ -5,6 +5,7 @@ use demesne_domains::{EntityId, Passport};
 use crate::database::{Durability, Param, Row, Transaction};
 use crate::{Error, Store};
 
+#[doc(hidden)]
 impl Store {
     /// Notes characters of this zone. With its name, they are all that it has.
     pub async fn list_characters(

@@ -21,6 +21,7 @@ pub struct Receipts {
     pub recalled: Vec<u64>,
 }
 
+#[doc(hidden)]
 impl Store {
     /// For the outbox of a zone that is being opened, since a backup holds no rows of letters.
     pub async fn post_again(&self, letters: Vec<Letter>) -> Result<(), Error> {

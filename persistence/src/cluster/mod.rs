@@ -1,4 +1,6 @@
 //! What the servers of a world with zones share. The database does all the coordination.
+//!
+//! All of this is for `demesne-server` alone, and so is hidden from the public API.
 
 mod directory;
 mod letters;
@@ -27,6 +29,7 @@ pub enum Signal {
     Letters(String),
 }
 
+#[doc(hidden)]
 impl Store {
     /// Opens the store of a world with zones. It holds none of them until it has a
     /// [`zone`](Self::zone). On PostgreSQL, other servers may open it in this way too.

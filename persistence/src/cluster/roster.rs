@@ -65,6 +65,7 @@ pub struct Roll {
     pub leases: Vec<Lease>,
 }
 
+#[doc(hidden)]
 impl Store {
     /// On PostgreSQL it has a connection of its own, so that no beat waits behind other work.
     pub async fn roster(&self) -> Result<Roster, Error> {

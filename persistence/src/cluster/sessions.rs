@@ -22,6 +22,7 @@ pub struct SharedSession {
     pub ended: Option<String>,
 }
 
+#[doc(hidden)]
 impl Store {
     /// Adds one. Any that was opened before `expired_ms` goes, and so do its account's beyond `most`.
     pub async fn open_session(

@@ -21,6 +21,7 @@ pub struct GroundMod {
 
 /// What happens to the samples in an area. The datum is the unmodified ground under the owner.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum GroundEffect {
     /// Makes them level.
     Level {
@@ -48,6 +49,7 @@ pub enum GroundEffect {
 
 /// An area in the owner's x and z, which turns with its yaw. Its edges belong to it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum GroundArea {
     /// A disc.
     Disc {

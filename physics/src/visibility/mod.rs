@@ -1,8 +1,8 @@
 //! The visibility broadphase: which observers have entered or left which spheres.
 //!
 //! Every entry is a sphere, and some entries also observe, from their centre. Range belongs to the
-//! thing seen: [`zone`] places an observer inside a target's sphere, in its margin, or outside.
-//! [`Broadphase::update`] reports the pairs that have become [`Zone::Inside`] or [`Zone::Outside`].
+//! thing seen: [`band`] places an observer inside a target's sphere, in its margin, or outside.
+//! [`Broadphase::update`] reports the pairs that have become [`Band::Inside`] or [`Band::Outside`].
 //! It keeps no record of who sees whom, so hysteresis is the caller's.
 //!
 //! ```
@@ -43,13 +43,13 @@
 //! # Why it is exact
 //!
 //! Grids, caches and the sweep only choose candidates. Each candidate is judged at its previous
-//! and its present place by the very arithmetic of [`zone`], so it is enough that no candidate is
+//! and its present place by the very arithmetic of [`band`], so it is enough that no candidate is
 //! lost:
 //!
 //! - A pair that enters is within range now, and a pair that leaves was within range before. Every
 //!   search covers both places: as one widened search for a step, or as two for a jump.
 //! - An edge cache holds every resting sphere with an edge that passes through a small ball. While
-//!   the observer stays in that ball, no other resting sphere can change zone. The cache is refilled
+//!   the observer stays in that ball, no other resting sphere can change band. The cache is refilled
 //!   when the observer leaves the ball, and patched when a sphere starts or stops resting.
 //! - The sweep passes over a nearby pair only if it is further from both edges than the two have
 //!   moved between them.
@@ -67,4 +67,4 @@ mod sweep;
 mod tests;
 
 pub use broadphase::{Broadphase, Crossing, Search, SphereHandle};
-pub use sphere::{Zone, margin, zone};
+pub use sphere::{Band, band, margin};

@@ -13,7 +13,7 @@ pub(super) const NOWHERE: Vec3 = Vec3::NAN;
 
 /// Where an observer stands in relation to a target's sphere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Zone {
+pub enum Band {
     /// No further than the radius: the target appears.
     Inside,
     /// Beyond the radius by no more than the [`margin`]: sight stays as it was.
@@ -22,18 +22,18 @@ pub enum Zone {
     Outside,
 }
 
-/// The zone of `observer` in the sphere of `radius` about `target`.
+/// The band of `observer` in the sphere of `radius` about `target`.
 ///
 /// This is the definition, rounding included: the broadphase agrees with it bit for bit.
 #[inline]
-pub fn zone(observer: Vec3, target: Vec3, radius: f32) -> Zone {
+pub fn band(observer: Vec3, target: Vec3, radius: f32) -> Band {
     let sphere = Sphere { centre: target, radius };
     if sphere.contains(observer) {
-        Zone::Inside
+        Band::Inside
     } else if sphere.reaches(observer) {
-        Zone::Margin
+        Band::Margin
     } else {
-        Zone::Outside
+        Band::Outside
     }
 }
 
@@ -60,13 +60,13 @@ impl Sphere {
         Self { centre, radius: 0.0 }
     }
 
-    /// Whether `point` is [`Zone::Inside`].
+    /// Whether `point` is [`Band::Inside`].
     #[inline(always)]
     pub(super) fn contains(self, point: Vec3) -> bool {
         within(point, self.centre, self.radius)
     }
 
-    /// Whether `point` is not [`Zone::Outside`].
+    /// Whether `point` is not [`Band::Outside`].
     #[inline(always)]
     pub(super) fn reaches(self, point: Vec3) -> bool {
         within(point, self.centre, self.reach())

@@ -10,6 +10,7 @@ const MOST_TONES: usize = 16;
 
 /// Where a sound comes from.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Sound {
     /// The path of an OGG or WAV file in the world's folder.
     File(String),
@@ -42,6 +43,7 @@ pub struct Tone {
 /// The timbres of a [`Tone`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum Wave {
     Sine,
     Square,

@@ -80,6 +80,7 @@ pub struct Solid {
 /// The kinds of [`Solid`]. The round ones stand along y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum Form {
     Box,
     Ball,
@@ -92,6 +93,7 @@ pub enum Form {
 /// A ready-made creature.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum Rig {
     Biped(Biped),
     Quadruped(Quadruped),
@@ -145,6 +147,7 @@ pub struct Light {
 /// Particles that rise from a thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum Plume {
     Fire,
     Smoke,

@@ -24,12 +24,10 @@ pub struct ChunkMesh {
     starts: [usize; Surface::COUNT + 1],
 }
 
-impl ChunkMesh {
-    /// The bytes of a vertex.
-    pub const VERTEX_BYTES: usize = size_of::<Place>() + size_of::<Shade>();
-    /// Those of them that a shadow pass reads.
-    pub const DEPTH_VERTEX_BYTES: usize = size_of::<Place>();
+// A shadow pass reads only the place.
+const _: () = assert!(size_of::<Place>() == 8 && size_of::<Shade>() == 4);
 
+impl ChunkMesh {
     /// Its rectangles, each of which may cover many blocks' sides.
     pub fn faces(&self) -> usize {
         self.places.len()

@@ -138,7 +138,6 @@ fn a_plain_floor_is_one_face_and_what_is_buried_or_unknown_is_none() {
     assert_eq!(mesh(|[_, y, _]| u16::from(y < 4)).faces(), 1);
     assert_eq!(mesh(|_| STONE).faces(), 0);
     assert_eq!(mesh(|[x, ..]| if x == 3 { 999 } else { 0 }).faces(), 0);
-    assert_eq!((ChunkMesh::VERTEX_BYTES, ChunkMesh::DEPTH_VERTEX_BYTES), (12, 8));
 }
 
 #[test]

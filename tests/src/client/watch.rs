@@ -56,7 +56,7 @@ impl Watch {
     pub(super) fn put(&self, id: EntityId, [x, z]: [f32; 2], yaw: f32) {
         let height = self.runtime.block_on(self.admin.ground(x, z, None)).unwrap().height;
         let to =
-            Destination::default().at(Vec3::new(x, height, z)).turned(Quat::from_rotation_y(yaw));
+            Destination::default().at(Vec3::new(x, height, z)).facing(Quat::from_rotation_y(yaw));
         self.runtime.block_on(self.admin.move_entity(id, to)).unwrap();
     }
 

@@ -63,7 +63,7 @@ pub(super) async fn hire(admin: &Admin, url: &str, random: &mut Random) -> Vec<W
         let mut acknowledged = Holdings::new();
         for &holder in holders.iter().filter(|_| !matches!(job, Job::Maker)) {
             for name in GOODS {
-                let stack = thing_in(holder, name).prop("amount", STOCK as i64);
+                let stack = thing_in(holder, name).with("amount", STOCK as i64);
                 admin.create(stack).await.unwrap();
                 acknowledged.insert((holder, name.to_owned()), STOCK);
             }
@@ -182,7 +182,7 @@ impl Worker {
                 let name = format!("{:016x}", self.random.bits());
                 let pages = ["a", "b", "c", "d"].into_iter();
                 let book =
-                    pages.fold(thing_in(shelf, &name), |it, page| it.prop(page, name.repeat(3800)));
+                    pages.fold(thing_in(shelf, &name), |it, page| it.with(page, name.repeat(3800)));
                 after.insert((shelf, name), 1);
                 made.push(self.enter(after, admin.create(book)).await?);
             }
@@ -243,7 +243,7 @@ fn names(pair: usize) -> [String; 2] {
 }
 
 fn thing_in(holder: EntityId, name: &str) -> NewEntity {
-    let mut thing = NewEntity::of("thing").prop("name", name);
+    let mut thing = NewEntity::of("thing").with("name", name);
     thing.parent = Some(holder);
     thing
 }

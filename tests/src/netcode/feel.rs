@@ -173,7 +173,7 @@ impl Ruleset for Counter {
 
     fn on_op(&self, context: &mut Context<'_>, op: &mut Op) -> Result<Flow, Error> {
         let Verb::Named { name, data, .. } = &op.verb else { return Ok(Flow::Continue) };
-        let (key, value) = match (name.as_str(), data.as_int()) {
+        let (key, value) = match (name.as_str(), data.as_i64()) {
             ("count", Some(number)) if number % 5 == 0 => {
                 return Err(Error::new(Code::Conflict, "no"));
             }

@@ -147,7 +147,7 @@ pub(crate) fn check_copy(
     assert_eq!(copy.wielded().map(|id| id.0), original.equipped("hand").map(|id| id.0));
     let readable = [("score", true), ("_mood", original.id() == observer), ("__note", false)];
     for (name, readable) in readable {
-        let expected = original.prop(name).filter(|_| readable).and_then(Value::as_int);
+        let expected = original.prop(name).filter(|_| readable).and_then(Value::as_i64);
         assert_eq!(
             copy.prop(name).and_then(client::Value::as_i64),
             expected,

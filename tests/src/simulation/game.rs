@@ -62,7 +62,7 @@ impl Ruleset for Post {
 
     fn on_op(&self, context: &mut Context<'_>, op: &mut Op) -> Result<Flow, Error> {
         let Verb::Named { name, data, .. } = &op.verb else { return Ok(Flow::Continue) };
-        let number = data.as_int().unwrap_or_default();
+        let number = data.as_i64().unwrap_or_default();
         match name.as_str() {
             "mail" => mail(context, op.to)?,
             "arrive" => {

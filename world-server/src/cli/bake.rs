@@ -70,7 +70,7 @@ fn bake(args: &BakeArgs, builder: RulesBuilder) -> Result<Outcome, Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|error| failure(&error.to_string(), "ask for fewer --threads"))?;
     let bake = pool.install(|| bake_with_bar(scenery));
-    let file = bake.encode();
+    let file = bake.to_bytes();
     if file.len() as u64 > limits::PACKED_BYTES {
         let cause = format!("the bake is over the limit of {} MiB", limits::PACKED_BYTES >> 20);
         return Err(failure(&cause, "raise `texel-size`, or lower the probes' `face-size`"));

@@ -31,12 +31,12 @@ impl Outcome {
     pub(super) fn success(world: &LoadedWorld, text: String) -> Self {
         let terrain = ground(world).map(|terrain| {
             let numbers = |numbers: &[f32]| -> Vec<Option<f64>> {
-                numbers.iter().map(|&number| Value::from(number).as_number()).collect()
+                numbers.iter().map(|&number| Value::from(number).as_f64()).collect()
             };
             json!({
                 "columns": terrain.columns(),
                 "rows": terrain.rows(),
-                "cell_size": Value::from(terrain.cell_size()).as_number(),
+                "cell_size": Value::from(terrain.cell_size()).as_f64(),
                 "min": numbers(&terrain.bounds().min.to_array()),
                 "max": numbers(&terrain.bounds().max.to_array()),
             })

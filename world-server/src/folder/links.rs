@@ -90,7 +90,7 @@ impl Links {
         let is_needed = !(self.labels.is_empty() && self.patches.is_empty());
         let mut waiting: Vec<_> = is_needed.then(|| world.root()).into_iter().collect();
         while let Some(entity) = waiting.pop() {
-            marked.extend(entity.prop(MARK).and_then(Value::as_int).map(|it| (it, entity.id())));
+            marked.extend(entity.prop(MARK).and_then(Value::as_i64).map(|it| (it, entity.id())));
             waiting.extend(entity.children());
         }
         marked.sort_by_key(|&(_, id)| id);

@@ -1,7 +1,7 @@
 //! Sight by spheres, reach and earshot in a physical domain.
 
 use demesne_physics::Vec3;
-use demesne_physics::visibility::{Zone, margin, zone};
+use demesne_physics::visibility::{Band, band, margin};
 
 use crate::props::Profile;
 use crate::tree::Slot;
@@ -22,12 +22,12 @@ impl Domain for Physical {
             return Verdict::refuse("a physical domain shows nothing to those outside it");
         };
         let radius = child.radius();
-        let verdict = match zone(eye, pos, radius) {
-            Zone::Inside => Verdict::allow("the observer is inside the sphere"),
-            Zone::Margin if observer.state.views.has_in_sight(observer, child) => {
+        let verdict = match band(eye, pos, radius) {
+            Band::Inside => Verdict::allow("the observer is inside the sphere"),
+            Band::Margin if observer.state.views.has_in_sight(observer, child) => {
                 Verdict::allow("the observer came from inside the sphere, and is in its margin")
             }
-            Zone::Margin | Zone::Outside => Verdict::refuse("the observer is outside the sphere"),
+            Band::Margin | Band::Outside => Verdict::refuse("the observer is outside the sphere"),
         };
         verdict.measuring(eye.distance(pos), radius, margin(radius))
     }
@@ -91,7 +91,7 @@ pub(crate) fn in_earshot<'w>(holder: Entity<'w>, pos: Vec3, range: f32) -> Vec<E
 pub(crate) fn in_margin(observer: Entity<'_>, target: Entity<'_>) -> bool {
     let holder = target.parent().filter(|holder| holder.profile().site.is_some());
     let line = holder.and_then(|holder| sight_line(holder, observer, target, |_| true));
-    line.is_some_and(|(eye, pos)| zone(eye, pos, target.radius()) == Zone::Margin)
+    line.is_some_and(|(eye, pos)| band(eye, pos, target.radius()) == Band::Margin)
 }
 
 /// Whether those in the physical domain around `holder` see into its own.

@@ -99,7 +99,7 @@ pub(super) fn unspell_all(plain: Plain) -> Result<Plain, LineError> {
 
 /// The shortest decimal that narrows to the same bits.
 pub(super) fn widen(single: f32) -> Plain {
-    Plain::Float(Value::from(single).as_number().expect("a float is a number"))
+    Plain::Float(Value::from(single).as_f64().expect("a float is a number"))
 }
 
 fn read_bytes(value: &Plain) -> Result<Plain, LineError> {

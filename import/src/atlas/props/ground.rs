@@ -15,7 +15,7 @@ pub(super) fn translate(props: &mut Attributes, ground: f64) {
 }
 
 fn terrain_mod(theirs: &Value, ground: f64) -> Option<Map> {
-    let number = |key| field(theirs, key).and_then(Value::as_number);
+    let number = |key| field(theirs, key).and_then(Value::as_f64);
     let mut ours = area(field(theirs, "shape")?)?;
     let kind = field(theirs, "type")?.as_str()?.trim_end_matches("mod");
     // Their `height` counts from zero, and ours from the ground, as their `heightoffset` does.
@@ -23,7 +23,7 @@ fn terrain_mod(theirs: &Value, ground: f64) -> Option<Map> {
     let (key, amount) = match kind {
         "level" | "slope" => ("height", level.unwrap_or(0.0)),
         "adjust" => ("height", number("height").or(number("heightoffset")).unwrap_or(0.0)),
-        "crater" => ("depth", ours.get("disc")?.as_number()?),
+        "crater" => ("depth", ours.get("disc")?.as_f64()?),
         _ => return None,
     };
     if kind == "slope" {
@@ -36,7 +36,7 @@ fn terrain_mod(theirs: &Value, ground: f64) -> Option<Map> {
 fn area(shape: &Value) -> Option<Map> {
     let point = |value: &Value| numbers(value).or(numbers(value).map(|[x, _, z]| [x, z]));
     let point_at = |key| field(shape, key).and_then(point);
-    if let Some(radius) = field(shape, "radius").and_then(Value::as_number) {
+    if let Some(radius) = field(shape, "radius").and_then(Value::as_f64) {
         let centre = point_at("position").unwrap_or_default();
         return Some([("disc".into(), tidy(radius)), ("centre".into(), tidy_list(centre))].into());
     }

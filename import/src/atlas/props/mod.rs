@@ -186,7 +186,7 @@ fn modifiers(props: &mut Attributes) {
     let mut is_whole = true;
     for (name, change) in entries.iter().filter_map(|it| field(it, "modifiers")?.as_map()).flatten()
     {
-        let part = |key| field(change, key).and_then(Value::as_number);
+        let part = |key| field(change, key).and_then(Value::as_f64);
         let added = [part("append"), part("prepend"), part("subtract").map(|less| -less)];
         let added = added.into_iter().flatten().reduce(|sum, more| sum + more);
         let parts = [("add", added), ("add-fraction", part("add_fraction"))].into_iter();

@@ -9,7 +9,7 @@ use crate::atlas::values::{field, map_of, numbers, tidy, tidy_list};
 type Bbox = [f64; 6];
 
 pub(super) fn translate(props: &mut Attributes, guess: &Guess) {
-    let step_factor = props.take("step_factor").and_then(|factor| factor.as_number());
+    let step_factor = props.take("step_factor").and_then(|factor| factor.as_f64());
     let given = given(props);
     if given.is_none() {
         set_aside(props, "bbox");
@@ -58,7 +58,7 @@ pub(super) fn given(attributes: &Attributes) -> Option<Bbox> {
 
 pub(super) fn scale(attributes: &Attributes) -> [f64; 3] {
     let scale = attributes.get("scale").and_then(|scale| {
-        let uniform = scale.as_number().or(numbers(scale).map(|[all]| all));
+        let uniform = scale.as_f64().or(numbers(scale).map(|[all]| all));
         uniform.map(|all| [all; 3]).or(numbers(scale))
     });
     scale.filter(|scale| scale.iter().all(|it| *it > 0.0)).unwrap_or([1.0; 3])

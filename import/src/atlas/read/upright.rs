@@ -105,7 +105,7 @@ fn swap_y_and_z(value: &mut Value) {
 
 fn negate(value: &mut Value, index: usize) {
     if let Value::List(items) = value
-        && let Some(number) = items.get(index).and_then(Value::as_number)
+        && let Some(number) = items.get(index).and_then(Value::as_f64)
     {
         items[index] = Value::Float(0.0 - number);
     }

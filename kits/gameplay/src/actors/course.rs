@@ -163,7 +163,7 @@ impl Course {
         let expected = |what: &str| Error::new(Code::Invalid, format!("expected {what}"));
         let point = |it: &Value| it.as_vec3().filter(|it| it.abs().max_element() <= MAX_COORDINATE);
         let number = |it: &Value, most: f64| {
-            it.as_number().filter(|it| (0.0..=most).contains(it)).map(|it| it as f32)
+            it.as_f64().filter(|it| (0.0..=most).contains(it)).map(|it| it as f32)
         };
         let (mut course, mut has_target) = (Self::to(Vec3::ZERO), false);
         for (key, value) in value.as_map().into_iter().flatten() {

@@ -155,7 +155,7 @@ impl Goal for Hunt {
         let (course, victim) = (approach(course, creature, prey), prey.id());
         let is_ready = creature
             .prop(STRIKES)
-            .and_then(Value::as_int)
+            .and_then(Value::as_i64)
             .is_none_or(|it| it <= context.tick() as i64);
         let is_in_reach = || {
             let (from, to) = (feet(creature)? + Vec3::Y * 0.1, feet(prey)? + Vec3::Y * 0.1);

@@ -31,13 +31,13 @@ impl Crop {
         }
         let count = |key: &str, most: i64| {
             let read = |value: &Value| {
-                let count = value.as_int().filter(|count| (1..=most).contains(count));
+                let count = value.as_i64().filter(|count| (1..=most).contains(count));
                 count.ok_or_else(|| invalid(format!("`{key}` is a whole number from 1 to {most}")))
             };
             entries.get(key).map(read).transpose()
         };
         let seconds = |value: &Value| {
-            let seconds = value.as_number().filter(|seconds| (0.0..=YEAR_S).contains(seconds));
+            let seconds = value.as_f64().filter(|seconds| (0.0..=YEAR_S).contains(seconds));
             seconds.ok_or_else(|| invalid("`regrow` is a number of seconds, up to a year".into()))
         };
         let type_name = entries.get("type").and_then(Value::as_str);

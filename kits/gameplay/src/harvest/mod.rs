@@ -75,7 +75,7 @@ impl Ruleset for Harvest {
     fn check_property(&self, name: &str, value: &Value) -> Result<(), Error> {
         let check: fn(&Value) -> Result<(), Error> = match name {
             YIELDS => |crop| Crop::read(crop).map(drop),
-            HARVESTED => |count| match count.as_int() {
+            HARVESTED => |count| match count.as_i64() {
                 Some(0..) => Ok(()),
                 _ => Err(Error::new(Code::Invalid, "expected a count of harvests")),
             },
@@ -140,7 +140,7 @@ fn entry<'w>(entity: Entity<'w>, name: &str, verb: &str) -> Option<&'w Value> {
 }
 
 fn harvested(source: Entity<'_>, verb: &str) -> i64 {
-    entry(source, HARVESTED, verb).and_then(Value::as_int).unwrap_or(0)
+    entry(source, HARVESTED, verb).and_then(Value::as_i64).unwrap_or(0)
 }
 
 fn set_harvested(

@@ -215,7 +215,7 @@ fn is_ready(entity: Entity<'_>) -> bool {
 }
 
 fn tick_in(entity: Entity<'_>, name: &str) -> Option<u64> {
-    entity.prop(name)?.as_int()?.try_into().ok()
+    entity.prop(name)?.as_i64()?.try_into().ok()
 }
 
 /// Sets off a mechanism, whatever its lock, and then its targets and theirs, each once.

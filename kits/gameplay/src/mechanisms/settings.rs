@@ -92,7 +92,7 @@ impl Mechanism {
         };
         let tag = |it: &Field<'_>| {
             it.value()
-                .as_int()
+                .as_i64()
                 .map(|it| it.to_string())
                 .or_else(|| it.text().map(str::to_lowercase))
         };

@@ -110,12 +110,12 @@ impl Bake {
     }
 
     /// The bytes of its file.
-    pub fn encode(&self) -> Vec<u8> {
+    pub fn to_bytes(&self) -> Vec<u8> {
         pack(MARK, self, 6)
     }
 
     /// From the bytes of its file.
-    pub fn decode(bytes: &[u8]) -> Result<Self, UnpackError> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, UnpackError> {
         unpack::<Self>(MARK, bytes)?.checked()
     }
 

@@ -66,7 +66,7 @@ impl Plan {
         let (root, mut missing, mut stale) =
             (root.id(), BTreeMap::from_iter(&self.fixtures), Vec::new());
         for entity in context.having(FIXTURE) {
-            let hash = entity.prop(DECLARED).and_then(Value::as_int);
+            let hash = entity.prop(DECLARED).and_then(Value::as_i64);
             match key_of(entity)
                 .filter(|key| missing.get(key).is_some_and(|it| Some(it.hash) == hash))
             {

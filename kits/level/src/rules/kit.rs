@@ -61,7 +61,7 @@ impl Kit for Levels {
             folder.report(at.fault("world.toml has a [terrain] too").with_help("keep one of them"));
         }
         let scenery = Arc::new(with_bake(scenery, folder));
-        let file = scenery.encode();
+        let file = scenery.to_bytes();
         let path = format!("level/{:016x}", xxhash_rust::xxh3::xxh3_64(&file));
         folder.serve(&path, file);
         let (rules, seeds) = install(rules, scenery, has_ground);
@@ -139,7 +139,8 @@ fn extent(scenery: &Scenery) -> Value {
 fn with_bake(scenery: Scenery, folder: &mut dyn Folder) -> Scenery {
     let at = Spot::file(Levels::BAKE_FILE);
     let (scenery, fault) =
-        match folder.bytes(Levels::BAKE_FILE, limits::PACKED_BYTES).map(|it| Bake::decode(&it)) {
+        match folder.bytes(Levels::BAKE_FILE, limits::PACKED_BYTES).map(|it| Bake::from_bytes(&it))
+        {
             Some(Ok(bake)) => (scenery.with_bake(bake), "the bake is stale".to_owned()),
             Some(Err(error)) => (scenery, format!("the bake cannot be read, as {error}")),
             None => (scenery, "the level is not baked".to_owned()),

@@ -107,7 +107,7 @@ impl Installed {
 }
 
 fn key_of(entity: Entity<'_>) -> Option<i64> {
-    entity.prop(FIXTURE)?.as_int()
+    entity.prop(FIXTURE)?.as_i64()
 }
 
 fn open_shutters(root: Entity<'_>) -> &[u8] {

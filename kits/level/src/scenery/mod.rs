@@ -69,7 +69,7 @@ impl Scenery {
     }
 
     /// As clients fetch it: with its bake, and with nothing of its entities but what is drawn.
-    pub fn encode(&self) -> Vec<u8> {
+    pub fn to_bytes(&self) -> Vec<u8> {
         let is_drawn =
             |it: &&LevelEntity| it.is(Probe::KIND) || !(it.brushes.is_empty() || it.is_volume());
         let bare = |entity: &LevelEntity| {
@@ -82,8 +82,8 @@ impl Scenery {
         pack(MARK, &Packed { level: Level { entities, ..self.level.clone() }, bake: &self.bake }, 1)
     }
 
-    /// From what [`encode`](Self::encode) gave. It is checked as if a stranger had made it.
-    pub fn decode(bytes: &[u8]) -> Result<Self, UnpackError> {
+    /// From what [`to_bytes`](Self::to_bytes) gave. It is checked as if a stranger had made it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, UnpackError> {
         let Packed { level, bake } = unpack::<Packed<Level, Bake>>(MARK, bytes)?;
         let scenery = Self::new(level).map_err(|all| UnpackError::Damaged(all[0].to_string()))?;
         Ok(scenery.with_bake(bake.checked()?))

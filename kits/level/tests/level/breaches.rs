@@ -40,7 +40,7 @@ fn rules() -> (Rules, Vec<NewEntity>) {
 
 fn start() -> (Harness, i64) {
     let (rules, seeds) = rules();
-    let keys = seeds.iter().filter_map(|it| it.props.get("fixture")?.as_int());
+    let keys = seeds.iter().filter_map(|it| it.props.get("fixture")?.as_i64());
     let (key, mut world) = (keys.max().unwrap(), Harness::new(rules));
     seeds.into_iter().for_each(|seed| _ = world.create(seed).unwrap());
     (world, key)

@@ -130,7 +130,7 @@ fn surfaces_are_batched_by_material_and_shadow_mode() {
 #[test]
 fn a_client_gets_the_same_surfaces_and_bake_but_no_other_entities() {
     let scenery = baked(&read(WHOLE).0);
-    let copy = Scenery::decode(&scenery.encode()).unwrap();
+    let copy = Scenery::from_bytes(&scenery.to_bytes()).unwrap();
     assert_eq!((copy.light(), copy.visibility()), (scenery.light(), scenery.visibility()));
     assert!(copy.light().is_some() && copy.visibility().is_some());
     assert_eq!(format!("{:?}", copy.regions()), format!("{:?}", scenery.regions()));
@@ -140,10 +140,10 @@ fn a_client_gets_the_same_surfaces_and_bake_but_no_other_entities() {
 #[test]
 fn a_damaged_bake_is_refused_or_else_is_safe_to_use() {
     let level = read(WHOLE).0;
-    let file = Scenery::new(level.clone()).unwrap().bake(|_| {}).encode();
-    assert_eq!(Bake::decode(b"PNG"), Err(UnpackError::Foreign));
-    assert_eq!(Bake::decode(&[&file[..8], &[2, 0, 0, 0]].concat()), Err(UnpackError::Newer(2)));
-    assert!(matches!(Bake::decode(&file[..file.len() - 9]), Err(UnpackError::Damaged(_))));
+    let file = Scenery::new(level.clone()).unwrap().bake(|_| {}).to_bytes();
+    assert_eq!(Bake::from_bytes(b"PNG"), Err(UnpackError::Foreign));
+    assert_eq!(Bake::from_bytes(&[&file[..8], &[2, 0, 0, 0]].concat()), Err(UnpackError::Newer(2)));
+    assert!(matches!(Bake::from_bytes(&file[..file.len() - 9]), Err(UnpackError::Damaged(_))));
 
     // Damage under the checksum, in the visibility at the end, as a hostile server could send it.
     let plain = miniz_oxide::inflate::decompress_to_vec_zlib(&file[12..]).unwrap();
@@ -153,7 +153,7 @@ fn a_damaged_bake_is_refused_or_else_is_safe_to_use() {
         let at = plain.len() - 1 - random.below(1500) as usize;
         plain[at] = random.below(128) as u8;
         let packed = miniz_oxide::deflate::compress_to_vec_zlib(&plain, 0);
-        if let Ok(bake) = Bake::decode(&[&file[..12], &packed].concat()) {
+        if let Ok(bake) = Bake::from_bytes(&[&file[..12], &packed].concat()) {
             let scenery = Scenery::new(level.clone()).unwrap().with_bake(bake);
             let Some(cells) = scenery.visibility() else { continue };
             cells.seen_from(&cells.cells_touching(scenery.bounds()), &[]);

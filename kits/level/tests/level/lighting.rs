@@ -152,7 +152,7 @@ fn a_bake_is_the_same_on_any_number_of_threads() {
     level.lights.push(Light::at([1.0, 2.0, 1.5]));
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| Scenery::new(level.clone()).unwrap().bake(|_| {}).encode())
+        pool.install(|| Scenery::new(level.clone()).unwrap().bake(|_| {}).to_bytes())
     });
     assert!(one == three);
 }

@@ -17,7 +17,7 @@ pub struct Roster {
     /// What a player starts with.
     pub player: Loadout,
     /// Where a ray does more damage, and where less.
-    pub zones: Zones,
+    pub zones: HitZones,
     /// The most of each kind of ammo that one can carry.
     pub ammo: BTreeMap<String, u32>,
     /// Each is also a type, which can be carried or lie in a level.
@@ -106,7 +106,7 @@ impl Default for Loadout {
 /// The hit zones of every walker.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Zones {
+pub struct HitZones {
     /// Multiplies damage to the head.
     pub head: f32,
     /// The share of its height at which the head begins.
@@ -117,13 +117,13 @@ pub struct Zones {
     pub legs_below: f32,
 }
 
-impl Default for Zones {
+impl Default for HitZones {
     fn default() -> Self {
         Self { head: 2.0, head_above: 0.82, legs: 0.75, legs_below: 0.35 }
     }
 }
 
-impl Zones {
+impl HitZones {
     /// The name and the multiplier of the zone at this share of a body's height.
     pub fn at(&self, share: f32) -> (&'static str, f32) {
         match share {
@@ -241,7 +241,7 @@ impl Weapon {
     }
 
     /// The share of its blast that is left this far from the middle.
-    pub fn blast_share(&self, distance: f32) -> f32 {
+    pub(crate) fn blast_share(&self, distance: f32) -> f32 {
         if distance < self.blast_radius { 1.0 - distance / self.blast_radius } else { 0.0 }
     }
 

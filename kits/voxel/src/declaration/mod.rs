@@ -174,7 +174,7 @@ impl Declaration {
     }
 
     /// How many of an item one slot holds.
-    pub fn stack_of(&self, item: &str) -> u32 {
+    pub(crate) fn stack_of(&self, item: &str) -> u32 {
         self.items.get(item).map_or(ItemType::STACK, |it| it.stack)
     }
 
@@ -185,7 +185,7 @@ impl Declaration {
     }
 
     /// Whether a block leaves its drops when it is mined with this item in hand.
-    pub fn yields_to(&self, block: &BlockType, held: Option<&str>) -> bool {
+    pub(crate) fn yields_to(&self, block: &BlockType, held: Option<&str>) -> bool {
         self.tool_for(block, held).map_or(0, |tool| tool.tier) >= block.tier
     }
 

@@ -87,7 +87,7 @@ impl Default for BlockType {
 
 impl BlockType {
     /// Whether mining or a blast can break it.
-    pub fn can_break(&self) -> bool {
+    pub(crate) fn can_break(&self) -> bool {
         self.breakable && self.surface != Surface::Liquid
     }
 
@@ -148,6 +148,7 @@ pub enum Icon {
 /// How light meets a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Surface {
     /// It is opaque.
     Solid,
@@ -162,6 +163,7 @@ pub enum Surface {
 /// The shape of a block. Bodies meet only cubes and closed doors, and meet both as whole cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Form {
     /// It fills its cell.
     Cube,

@@ -26,7 +26,7 @@ pub(crate) fn item_of(stack: Entity<'_>) -> Option<&str> {
 pub(super) fn selected(character: Entity<'_>) -> usize {
     character
         .prop(SELECTED)
-        .and_then(Value::as_int)
+        .and_then(Value::as_i64)
         .unwrap_or(0)
         .rem_euclid(PlayerType::HOTBAR.into()) as usize
 }
@@ -38,7 +38,7 @@ pub(super) fn held(character: Entity<'_>) -> Option<&str> {
 impl<'a> Bag<'a> {
     /// Whatever is neither a character nor a chest has no slots.
     pub(super) fn of(catalogue: &'a Catalogue, holder: Entity<'_>) -> Self {
-        let count = match holder.prop("capacity").and_then(Value::as_int) {
+        let count = match holder.prop("capacity").and_then(Value::as_i64) {
             Some(capacity) if holder.entity_type().is_a(CHEST) => {
                 capacity.clamp(0, limits::SLOTS.into()) as u32
             }
@@ -49,7 +49,7 @@ impl<'a> Bag<'a> {
         for stack in holder.children().take_while(|_| count > 0) {
             let slot = stack
                 .prop(SLOT)
-                .and_then(Value::as_int)
+                .and_then(Value::as_i64)
                 .and_then(|at| slots.get_mut(usize::try_from(at).ok()?));
             if let (Some(slot @ None), Some(item)) = (slot, item_of(stack)) {
                 *slot = Some((stack.id(), Stack { item: item.to_owned(), amount: stack.amount() }));

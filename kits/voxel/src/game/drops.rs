@@ -87,7 +87,7 @@ pub(super) fn collect(
     let (player, grid) = (context.entity(id)?, grid(context)?);
     let (Some(feet), Some(body)) = (player.pos(), player.bbox()) else { return Ok(()) };
     let is_ready = |it: &Entity<'_>| {
-        it.prop(READY).and_then(Value::as_int).is_none_or(|it| it <= context.tick() as i64)
+        it.prop(READY).and_then(Value::as_i64).is_none_or(|it| it <= context.tick() as i64)
             && it.pos().is_some_and(|at| {
                 [0.5, 1.5].iter().any(|y| grid.is_clear(feet + Vec3::Y * *y, at + Vec3::Y * 0.2))
             })

@@ -117,7 +117,7 @@ impl<'a> Hands<'a, '_> {
         let mining = miner
             .prop(MINING)
             .filter(|it| it.get("cell").and_then(Value::as_vec3) == Some(cell.as_vec3()));
-        let since = mining.and_then(|it| it.get("since")?.as_int());
+        let since = mining.and_then(|it| it.get("since")?.as_i64());
         let spent = since.map_or(0, |it| (self.context.tick() as i64).saturating_sub(it)) as f32
             * self.context.dt();
         if spent < seconds - JITTER_S.min(seconds / 2.0) {
@@ -298,7 +298,7 @@ impl<'a> Hands<'a, '_> {
             return refuse(Code::OutOfReach, "there is nothing in reach to strike");
         } else if striker
             .prop(STRIKES_AT)
-            .and_then(Value::as_int)
+            .and_then(Value::as_i64)
             .is_some_and(|it| it > tick as i64)
         {
             return refuse(Code::Conflict, "that is too soon after the last blow");

@@ -167,8 +167,7 @@ fn command(
     let text =
         |key| data.get(key).and_then(Value::as_str).unwrap_or_default().trim().to_lowercase();
     let number = |key, most: f64| {
-        let number =
-            data.get(key).and_then(Value::as_number).filter(|it| (0.0..=most).contains(it));
+        let number = data.get(key).and_then(Value::as_f64).filter(|it| (0.0..=most).contains(it));
         number.ok_or_else(|| wrong(key, &format!("a number from 0 to {most}")))
     };
     match name {

@@ -76,8 +76,7 @@ impl Stream {
     }
 
     fn follow(&mut self, observer: Entity<'_>, kept_within: f32) -> Option<Message> {
-        let lineage = std::iter::once(observer).chain(observer.ancestors());
-        let pos = lineage.take_while(|it| it.parent().is_some()).last()?.pos()?;
+        let pos = observer.outermost()?.pos()?;
         let centre @ [x, z] = Some(column_of(cell_at(pos))).filter(|it| *it != self.centre)?;
         (self.centre, self.done) = (centre, 0);
         let is_far = |at: &[i32; 2], _: &mut bool| {
@@ -104,7 +103,7 @@ impl Stream {
                 x: pos.x,
                 y: pos.y,
                 z: pos.z,
-                radius: data.get("radius")?.as_number()? as f32,
+                radius: data.get("radius")?.as_f64()? as f32,
             })
         };
         edits.blasts.extend(output.events.named(names::EXPLOSION).filter_map(|it| blast(it.data)));

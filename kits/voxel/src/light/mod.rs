@@ -27,7 +27,7 @@ impl Light {
     }
 
     /// How bright it is at this hour, from 0 to 15. The open sky gives 15 by day and 4 by night.
-    pub fn at_hour(self, hour: f32) -> u8 {
+    pub(crate) fn at_hour(self, hour: f32) -> u8 {
         let dusk = ((hour - 12.0).abs() - 5.5).clamp(0.0, 1.0);
         self.sky().saturating_sub((dusk * 11.0) as u8).max(self.block())
     }

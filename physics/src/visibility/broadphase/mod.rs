@@ -19,7 +19,7 @@ use super::sweep::Sweep;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SphereHandle(u32);
 
-/// A pair whose [`Zone`](super::Zone) has become `Inside` or `Outside`.
+/// A pair whose [`Band`](super::Band) has become `Inside` or `Outside`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Crossing {
     /// The key of the entry that observes.
@@ -171,7 +171,7 @@ impl Broadphase {
         });
     }
 
-    /// Visits, once each, the keys of the entries whose zone from `point` is now not `Outside`.
+    /// Visits, once each, the keys of the entries whose band from `point` is now not `Outside`.
     pub fn spheres_around(&self, point: Vec3, mut visit: impl FnMut(u32)) {
         self.spheres.search(Layer::Resting, point, 0.0, |cell| {
             cell.spheres.select(

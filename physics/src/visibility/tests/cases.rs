@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::model::Model;
-use crate::visibility::{Broadphase, Zone, margin, zone};
+use crate::visibility::{Band, Broadphase, band, margin};
 
 #[test]
 fn the_margin_is_five_percent_and_at_least_a_metre() {
@@ -12,11 +12,11 @@ fn the_margin_is_five_percent_and_at_least_a_metre() {
 
 #[test]
 fn each_edge_belongs_to_the_zone_within_it() {
-    let at = |height: f32| zone(Vec3::Y * height, Vec3::ZERO, 100.0);
-    assert_eq!(at(100.0), Zone::Inside);
-    assert_eq!(at(100f32.next_up()), Zone::Margin);
-    assert_eq!(at(105.0), Zone::Margin);
-    assert_eq!(at(105f32.next_up()), Zone::Outside);
+    let at = |height: f32| band(Vec3::Y * height, Vec3::ZERO, 100.0);
+    assert_eq!(at(100.0), Band::Inside);
+    assert_eq!(at(100f32.next_up()), Band::Margin);
+    assert_eq!(at(105.0), Band::Margin);
+    assert_eq!(at(105f32.next_up()), Band::Outside);
 }
 
 #[test]

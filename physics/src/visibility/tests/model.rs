@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
-use crate::visibility::{Broadphase, Crossing, Search, SphereHandle, Zone, zone};
+use crate::visibility::{Band, Broadphase, Crossing, Search, SphereHandle, band};
 
 #[derive(Default)]
 pub(super) struct Model {
@@ -83,7 +83,7 @@ impl Model {
         let mut around = Vec::new();
         self.broadphase.spheres_around(point, |key| around.push(key));
         around.sort_unstable();
-        let expected = self.keys(|entry| zone(point, entry.pos, entry.radius) != Zone::Outside);
+        let expected = self.keys(|entry| band(point, entry.pos, entry.radius) != Band::Outside);
         assert_eq!(around, expected, "spheres around {point}");
 
         let mut found = BTreeSet::new();
@@ -103,12 +103,12 @@ impl Model {
             for &(&target, seen) in &entries {
                 let was = match (eye.before, seen.before) {
                     (Some((from, _)), Some((pos, radius))) if eye.observed_before => {
-                        zone(from, pos, radius)
+                        band(from, pos, radius)
                     }
-                    _ => Zone::Outside,
+                    _ => Band::Outside,
                 };
-                let now = zone(eye.pos, seen.pos, seen.radius);
-                if observer != target && now != was && now != Zone::Margin {
+                let now = band(eye.pos, seen.pos, seen.radius);
+                if observer != target && now != was && now != Band::Margin {
                     crossings.insert(Crossing { observer, target });
                 }
             }

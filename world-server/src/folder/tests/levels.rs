@@ -26,7 +26,7 @@ fn load_level(level: &[u8], bake: Option<&[u8]>) -> Result<LoadedWorld, Problems
 
 fn bake() -> Vec<u8> {
     let world = load_level(LEVEL.as_bytes(), None).unwrap();
-    Levels::scenery(&world.rules).unwrap().bake(|_| {}).encode()
+    Levels::scenery(&world.rules).unwrap().bake(|_| {}).to_bytes()
 }
 
 #[test]

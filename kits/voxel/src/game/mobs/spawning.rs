@@ -76,7 +76,7 @@ fn suits(state: &State, catalogue: &Catalogue, spawning: &Spawning, feet: IVec3)
 fn hour(state: &State, catalogue: &Catalogue) -> f32 {
     let (world, sky) = (&catalogue.declaration().world, state.root().prop("sky"));
     let number = |key, usual: f32| {
-        sky.and_then(|it| it.get(key)).and_then(Value::as_number).unwrap_or(usual.into())
+        sky.and_then(|it| it.get(key)).and_then(Value::as_f64).unwrap_or(usual.into())
     };
     let (day, seconds) =
         (number("day-length", world.day_length), state.tick() as f64 * f64::from(state.dt()));
