@@ -32,7 +32,10 @@ pub(crate) fn folder_seeds() -> Vec<Vec<u8>> {
         format!("{path}\n{}", fs::read_to_string(worlds.join(world).join(path)).unwrap())
     };
     let own = |text: &str| text.replace("\r\n", "\n").into_bytes();
-    let shooter = ["world.toml", "shooter.toml"].map(|it| bundled("shooter", it));
+    let types = fs::read_dir(worlds.join("shooter/types")).unwrap();
+    let types = types.map(|it| format!("types/{}", it.unwrap().file_name().display()));
+    let shooter = ["world.toml", "shooter.toml"].map(str::to_owned).into_iter().chain(types);
+    let shooter = shooter.map(|it| bundled("shooter", &it));
     let house = "world.toml\n[terrain]\nsize = 16\n[[entities]]\ntype = 'hut'";
     let hut = "types/a.toml\nhut = { model = 'models/house.gltf', shape = 'compound' }";
     vec![
@@ -40,7 +43,7 @@ pub(crate) fn folder_seeds() -> Vec<Vec<u8>> {
         own(include_str!("../seeds/zones.txt")),
         join([house, hut, &bundled("demo", "models/house.gltf")]),
         join(["world.toml", "voxel.toml"].map(|it| bundled("voxel", it))),
-        join(shooter.into_iter().chain([format!("level.toml\n{LEVEL}")])),
+        join(shooter.chain([format!("level.toml\n{LEVEL}")])),
     ]
 }
 

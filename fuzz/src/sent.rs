@@ -40,7 +40,7 @@ pub(crate) fn chunk_seeds() -> Vec<Vec<u8>> {
     let generator = Generator::new(Arc::new(Catalogue::new(Declaration::classic())), 1);
     let generated = encode(event::Kind::Column(generator.column([0, 0]).to_wire([0, 0])));
     let level = |at: i32| {
-        let chunk = |y| wire::Chunk { palette: vec![u32::from(y < 4)], runs: Vec::new() };
+        let chunk = |y| wire::Chunk { palette: vec![u32::from(y < 4)], runs: vec![4095] };
         let chunks = (0..generator.column([0, 0]).chunks().len()).map(chunk).collect();
         encode(event::Kind::Column(wire::Column { x: at % 3 - 1, z: at / 3 - 1, chunks }))
     };

@@ -39,7 +39,7 @@ async fn a_game_of_its_own_is_served_played_administered_and_replayed() {
     assert!(bo.act(tag).await.is_err());
     assert!(server.signal("TERM").success());
     let replayed = stdout_of(command("ctf-server").args(["replay", "--json"]).arg(&recording));
-    assert!(replayed.contains(r#""diverged_at":null"#), "{replayed}");
+    assert!(replayed.contains(r#""diverged_at": null"#), "{replayed}");
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn check(words: &str, files: &[(&str, &[u8])], cause: &str) {
 #[ignore = "needs prlimit, from util-linux"]
 fn world_folders_and_heightmaps() {
     for (world, cause) in [
-        ("terrain.size = 4e9", "32768"),
+        ("terrain.size = 4e9", "65536"),
         ("terrain = { source = 'island', size = 30000, cell-size = 0.01 }", "samples"),
         ("terrain = { samples = 'AAAA', columns = 16000, rows = 16000 }", "samples"),
         ("terrain = { image = 'a.r16', columns = 8000, rows = 8000 }", "8000"),

@@ -53,12 +53,13 @@ fn three_captures_win_and_a_restart_keeps_the_score() {
     for captures in [1, 2, 0] {
         field.go(red, 0.0, BLUE_BASE);
         assert_eq!(field.board().0[1], (0, Carried));
-        let rules = field.0.rules().clone();
-        field.0.restart(rules).unwrap();
         field.go(red, 0.0, RED_BASE);
         let (sides, news) = field.board();
         assert_eq!(sides, [(captures, Home), (0, Home)]);
         assert_eq!(news == "Ada wins the match for red", captures == 0);
+        let rules = field.0.rules().clone();
+        field.0.restart(rules).unwrap();
+        assert_eq!(field.0.join("Ada"), Ok(red));
     }
 }
 
