@@ -11,6 +11,7 @@ mod progress;
 mod report;
 mod script;
 mod shooter;
+mod soak;
 mod store;
 mod timings;
 mod voxel;
@@ -37,6 +38,9 @@ enum Benchmark {
     /// Time the step while a crowd walks among boxes on rolling ground, then check what it did
     #[command(after_help = crowd::EXAMPLES)]
     Crowd(crowd::Options),
+    /// Time the crowd and its baseline at several sizes, and plot that
+    #[command(after_help = crowd::curve::EXAMPLES)]
+    Curve(crowd::curve::Options),
     /// Time the step while crates tumble among boxes, beside bare rapier doing the same
     #[command(after_help = bodies::EXAMPLES)]
     Bodies(bodies::Options),
@@ -55,6 +59,9 @@ enum Benchmark {
     /// Time the step while players and monsters fight in a level
     #[command(after_help = shooter::EXAMPLES)]
     Shooter(shooter::Options),
+    /// Follow a real server's memory and disk while bots come, play and go
+    #[command(after_help = soak::EXAMPLES)]
+    Soak(soak::Options),
     /// Time the store: what saving adds to a tick, durable actions a second, and start-up
     #[command(after_help = store::EXAMPLES)]
     Store(store::Options),
@@ -91,6 +98,7 @@ fn run(cli: &Cli) -> Result<()> {
         Benchmark::Bodies(options) => {
             bodies::run(&options.plan()).map(|report| (report.to_json(), report.to_string()))?
         }
+        Benchmark::Curve(options) => crowd::curve::run(options)?,
         Benchmark::Nav(options) => nav::run(options)?,
         Benchmark::Script(options) => {
             script::run(*options).map(|report| (report.to_json(), report.to_string()))?
@@ -98,6 +106,7 @@ fn run(cli: &Cli) -> Result<()> {
         Benchmark::Shooter(options) => {
             shooter::run(*options).map(|report| (report.to_json(), report.to_string()))?
         }
+        Benchmark::Soak(options) => soak::run(options)?,
         Benchmark::Store(options) => {
             store::run(options).map(|report| (report.to_json(), report.to_string()))?
         }

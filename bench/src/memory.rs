@@ -7,7 +7,12 @@ pub(crate) fn peak_rss_mib() -> Option<f64> {
 
 /// What is resident now.
 pub(crate) fn rss_mib() -> Option<f64> {
-    field_mib(&std::fs::read_to_string("/proc/self/status").ok()?, "VmRSS:")
+    rss_mib_of(std::process::id())
+}
+
+/// The same, of any process.
+pub(crate) fn rss_mib_of(pid: u32) -> Option<f64> {
+    field_mib(&std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?, "VmRSS:")
 }
 
 fn field_mib(status: &str, name: &str) -> Option<f64> {

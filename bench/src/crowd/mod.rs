@@ -2,6 +2,7 @@
 
 mod baseline;
 mod check;
+pub(crate) mod curve;
 mod options;
 mod ours;
 mod report;
