@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod arithmetic;
 mod dialog;
 mod goods;
 mod host;
@@ -60,6 +61,10 @@ impl Kit for Scripts {
             } else if name.ends_with(".luau") && !name.ends_with(".d.luau") {
                 sources.extend(folder.text(&path).map(|text| (path, text)));
             }
+        }
+        if let Some((path, _)) = sources.first().filter(|_| !*arithmetic::IS_PORTABLE) {
+            let warning = Spot::file(path).warning("scripts may replay otherwise on another processor");
+            folder.report(warning.with_help("build the server with LUAU_CXXFLAGS=-ffp-contract=off"));
         }
         let (library, faults) =
             Library::compile(sources.iter().map(|it| (&*it.0, &*it.1)).collect());
