@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use smallvec::SmallVec;
 
 use super::{Scene, Static, WalkerHandle};
+use crate::shape::{Geometry, NearPart};
 use crate::{Aabb, Collision, Contact, Cylinder, Ground, Hit, MoverSettings, MoverState};
 
 /// The most walkers of one cell that a step looks at, which bounds the work beside a pile. Fifty
@@ -14,13 +15,21 @@ const MAX_WALKERS_PER_CELL: usize = 256;
 
 type Slots = SmallVec<[u32; 8]>;
 
+type Solids<'a> = SmallVec<[Solid<'a>; 6]>;
+
+/// A level is a few compounds of many brushes, of which a step meets two or three, over and over.
+enum Solid<'a> {
+    Whole(u32),
+    Part(NearPart<'a>),
+}
+
 /// The statics that a step is likely to meet, found with one search of the index.
 pub(super) struct Nearby<'a> {
     scene: &'a Scene,
     walker: WalkerHandle,
     region: Aabb,
     /// Those that meet `region`, in order of id.
-    statics: Slots,
+    statics: Solids<'a>,
 }
 
 impl<'a> Nearby<'a> {
@@ -40,7 +49,7 @@ impl<'a> Nearby<'a> {
         let body = settings.body.at(state.pos).swept_bounds(DVec3::ZERO);
         let region = Aabb::new(body.min - margin, body.max + margin);
         let statics =
-            if map.is_clear(&region) { Slots::new() } else { search(scene, walker, &region) };
+            if map.is_clear(&region) { Solids::new() } else { search(scene, walker, &region) };
         Self { scene, walker, region, statics }
     }
 
@@ -54,18 +63,26 @@ impl<'a> Nearby<'a> {
     fn fold_statics<T>(
         &self,
         region: &Aabb,
-        fold: impl FnMut(Option<T>, &Static) -> Option<T>,
+        whole: impl Fn(&Static) -> Option<T>,
+        part: impl Fn(&NearPart<'_>) -> Option<T>,
+        first_of: impl Fn(Option<T>, Option<T>) -> Option<T>,
     ) -> Option<T> {
         let searched;
-        let slots = if self.region.encloses(region) {
+        let solids = if self.region.encloses(region) {
             &self.statics
         } else {
             searched = search(self.scene, self.walker, region);
             &searched
         };
         let statics = &self.scene.statics;
-        let met = slots.iter().filter(|&&slot| statics.bounds(slot).intersects(region));
-        met.map(|&slot| statics.item(slot)).fold(None, fold)
+        let ask = |solid: &Solid<'_>| match solid {
+            Solid::Whole(slot) if statics.bounds(*slot).intersects(region) => {
+                whole(statics.item(*slot))
+            }
+            Solid::Part(near) if near.meets(region) => part(near),
+            _ => None,
+        };
+        solids.iter().map(ask).fold(None, first_of)
     }
 }
 
@@ -76,9 +93,8 @@ impl Collision for Nearby<'_> {
         if self.is_empty(&region) {
             return None;
         }
-        self.fold_statics(&region, |first, solid| {
-            Hit::earlier(first, solid.shape.sweep(solid.pos, solid.orientation, body, motion))
-        })
+        let whole = |it: &Static| it.shape.sweep(it.pos, it.orientation, body, motion);
+        self.fold_statics(&region, whole, |part| part.sweep(body, motion), Hit::earlier)
     }
 
     #[inline]
@@ -87,9 +103,8 @@ impl Collision for Nearby<'_> {
         if self.is_empty(&region) {
             return None;
         }
-        self.fold_statics(&region, |closest, solid| {
-            Contact::closer(closest, solid.shape.contact(solid.pos, solid.orientation, body))
-        })
+        let whole = |it: &Static| it.shape.contact(it.pos, it.orientation, body);
+        self.fold_statics(&region, whole, |part| part.contact(body), Contact::closer)
     }
 
     #[inline]
@@ -126,7 +141,7 @@ impl Collision for Nearby<'_> {
     }
 }
 
-fn search(scene: &Scene, walker: WalkerHandle, region: &Aabb) -> Slots {
+fn search<'a>(scene: &'a Scene, walker: WalkerHandle, region: &Aabb) -> Solids<'a> {
     let mut slots = Slots::new();
     let _ = scene.statics.visit(region, None, usize::MAX, |slot| {
         slots.push(slot);
@@ -137,5 +152,15 @@ fn search(scene: &Scene, walker: WalkerHandle, region: &Aabb) -> Slots {
         slots.retain(|slot| scene.carrier(scene.statics.item(*slot).id) != walker);
     }
     slots.sort_unstable_by_key(|&slot| scene.statics.item(slot).id);
-    slots
+    let mut solids = Solids::new();
+    for slot in slots {
+        let Static { shape, pos, orientation, .. } = scene.statics.item(slot);
+        match shape.geometry() {
+            Geometry::Compound(compound) if *orientation == Quat::IDENTITY => {
+                compound.parts_in(*pos, region, |part| solids.push(Solid::Part(part)));
+            }
+            _ => solids.push(Solid::Whole(slot)),
+        }
+    }
+    solids
 }

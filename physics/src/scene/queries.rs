@@ -1,6 +1,6 @@
 //! Finding statics, ghosts and walkers by where they are.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use super::Scene;
 use crate::shape::{Caster, Extent, Figure, MARGIN};
@@ -105,13 +105,13 @@ impl Scene {
         let shortest = (width / pace).max((end - from) / MAX_LEGS);
         let (mut searched, mut leg) = (-1.0, FIRST_REACH);
         let mut best: Option<(u64, Impact)> = None;
-        let mut met = Vec::new();
+        let (mut met, entry) = (Vec::new(), extent.entries(direction));
         while from <= end && searched < end {
             let next = from + (leg / pace).max(shortest);
             let to = if next > from { next.min(end) } else { end };
             let path = extent.shifted(direction * from).union(&extent.shifted(direction * to));
             self.visit_things(&path.grown(MARGIN).rounded(), |id, bounds, thing| {
-                let least = extent.entries(direction)(&bounds.into());
+                let least = entry(&bounds.into());
                 if least > searched && !matches!(thing, Thing::Posed(Posed { shape: None, .. })) {
                     met.push((least, id, thing));
                 }
@@ -158,7 +158,9 @@ impl Scene {
         self.walkers.each(region, |walker, _| {
             // The index holds a walker's box with a margin.
             let body = walker.body.at(walker.pos);
-            let bounds = Figure::cylinder(&body).extent().rounded();
+            let side = DVec3::new(body.radius, 0.0, body.radius);
+            let (min, max) = (body.feet - side, body.feet + side.with_y(body.height));
+            let bounds = Aabb::new(min.as_vec3(), max.as_vec3());
             if bounds.intersects(region) {
                 visit(walker.id, bounds, Thing::Walker(body));
             }

@@ -15,6 +15,8 @@ const SHAVE: f64 = 2e-5;
 const RUN_UP: f64 = 1e-4;
 /// A path that closes on a plane by less than this in a metre runs along it.
 const PARALLEL: f64 = 1e-9;
+/// A ray that enters a box's planes this far outside it misses it, in metres.
+const CLEAR_MISS: f64 = 1e-3;
 const MAX_ADVANCES: usize = 64;
 
 pub(super) enum Meeting {
@@ -50,6 +52,21 @@ impl Placed<'_> {
             }
         }
 
+        // A ray that is not in a box where it crosses the last of its planes has already left another.
+        if let (Core::Cuboid { half_size }, Some(normal)) = (self.core, plane)
+            && self.rounding == 0.0
+            && moving.is_point()
+        {
+            let entry =
+                self.axes.transpose() * (moving.centre + direction * travelled - self.centre);
+            let beyond = (entry.abs() - half_size).max_element();
+            if beyond <= TOUCH && reach(normal) <= limit {
+                return Meeting::Hit { distance: reach(normal).max(0.0), normal };
+            } else if beyond > CLEAR_MISS {
+                return Meeting::Miss;
+            }
+        }
+
         for _ in 0..MAX_ADVANCES {
             if plane.is_some_and(|normal| reach(normal) > limit) {
                 return Meeting::Miss;
@@ -80,6 +97,10 @@ impl Placed<'_> {
         }
     }
 
+    fn is_point(&self) -> bool {
+        self.rounding == 0.0 && matches!(self.core, Core::Cuboid { half_size: DVec3::ZERO })
+    }
+
     /// A normal for each pair of opposite flat faces that it is known to have.
     fn faces(&self) -> impl Iterator<Item = DVec3> {
         let axes = [self.axes.y_axis, self.axes.x_axis, self.axes.z_axis];
@@ -102,7 +123,7 @@ impl Placed<'_> {
             Core::Cylinder { radius, half_height } => {
                 (*radius, *half_height) = (less(*radius), less(*half_height));
             }
-            Core::Hull { points, scale } => {
+            Core::Hull { points, scale, .. } => {
                 let sum: DVec3 = points.iter().map(|point| point.as_dvec3()).sum();
                 let middle = sum / points.len() as f64;
                 let corner = hull::furthest(points, |point| point.distance_squared(middle));

@@ -3,11 +3,12 @@
 use glam::{DVec3, Quat, Vec3};
 
 use super::extent::unit;
+use super::faces::{self, Face};
 use super::hull::in_range;
-use super::placed::Placed;
+use super::placed::{Core, Placed};
 use super::tree::Tree;
 use super::{Convex, Frame, Geometry, Shape, ShapeError};
-use crate::Aabb;
+use crate::{Aabb, Contact, Cylinder, Hit};
 
 pub(super) const MAX_PARTS: usize = 1024;
 pub(super) const MAX_TRIANGLES: usize = 1_000_000;
@@ -16,6 +17,8 @@ const TRIANGLES_PER_LEAF: usize = 4;
 #[derive(Debug, PartialEq)]
 pub(crate) struct Compound {
     pub(crate) parts: Box<[Part]>,
+    /// For each part, in the compound's frame.
+    outlines: Box<[Outline]>,
     pub(super) tree: Tree,
 }
 
@@ -25,6 +28,22 @@ pub(crate) struct Part {
     pub(crate) pos: Vec3,
     /// Of unit length.
     pub(crate) orientation: Quat,
+}
+
+#[derive(Debug, PartialEq)]
+struct Outline {
+    bounds: Aabb,
+    /// Of a small hull that is not turned.
+    faces: Box<[Face]>,
+}
+
+/// One part of a compound that is not turned, for a walker that will ask about it several times.
+#[derive(Clone, Copy)]
+pub(crate) struct NearPart<'a> {
+    part: &'a Part,
+    outline: &'a Outline,
+    /// The compound's.
+    pos: Vec3,
 }
 
 #[derive(Debug, PartialEq)]
@@ -67,12 +86,63 @@ impl Compound {
         if !(1..=MAX_PARTS).contains(&parts.len()) {
             return Err(ShapeError::PartCount);
         }
-        let boxes = parts.iter().map(|part| {
+        let outline = |part: &Part| {
             let Aabb { min, max } = part.placed(&Frame::IDENTITY).extent().rounded();
-            Aabb::new(min.map(f32::next_down), max.map(f32::next_up))
-        });
-        Ok(Self { tree: Tree::new(boxes, 1), parts: parts.into() })
+            let faces = match &part.convex {
+                Convex::Hull(points) if part.orientation == Quat::IDENTITY => faces::of(points),
+                _ => Box::default(),
+            };
+            Outline { bounds: Aabb::new(min.map(f32::next_down), max.map(f32::next_up)), faces }
+        };
+        let outlines: Box<[_]> = parts.iter().map(outline).collect();
+        let tree = Tree::new(outlines.iter().map(|it| it.bounds), 1);
+        Ok(Self { tree, outlines, parts: parts.into() })
     }
+
+    /// Visits, in a fixed order, the parts that meet `region` when it is at `pos` and not turned.
+    #[inline]
+    pub(crate) fn parts_in<'a>(
+        &'a self,
+        pos: Vec3,
+        region: &Aabb,
+        mut visit: impl FnMut(NearPart<'a>),
+    ) {
+        self.tree.overlapping(&region_from(pos, region), |at| {
+            visit(NearPart { part: &self.parts[at], outline: &self.outlines[at], pos });
+        });
+    }
+}
+
+impl NearPart<'_> {
+    #[inline]
+    pub(crate) fn meets(&self, region: &Aabb) -> bool {
+        self.outline.bounds.intersects(&region_from(self.pos, region))
+    }
+
+    pub(crate) fn sweep(&self, body: &Cylinder, motion: DVec3) -> Option<Hit> {
+        self.placed().sweep(body, motion, None)
+    }
+
+    pub(crate) fn contact(&self, body: &Cylinder) -> Option<Contact> {
+        self.placed().contact(body, None)
+    }
+
+    #[inline(always)]
+    fn placed(&self) -> Placed<'_> {
+        let mut frame = Frame::new(self.part.pos, self.part.orientation);
+        frame.origin += self.pos.as_dvec3();
+        let mut placed = Placed::new(&self.part.convex, &frame);
+        if let Core::Hull { faces, .. } = &mut placed.core {
+            *faces = &self.outline.faces;
+        }
+        placed
+    }
+}
+
+/// A walker's regions have more to spare than this can round away.
+#[inline]
+fn region_from(pos: Vec3, region: &Aabb) -> Aabb {
+    Aabb::new(region.min - pos, region.max - pos)
 }
 
 impl Part {

@@ -13,7 +13,12 @@ const TOLERANCE: f64 = 1e-9;
 ///
 /// `support` gives the set's furthest point along a direction, and `towards` roughly points at the
 /// set. The gap is to a supporting plane, so it is never too large, however the search ends.
-pub(super) fn gap(support: impl Fn(DVec3) -> DVec3, towards: DVec3) -> Option<(f64, DVec3)> {
+/// It ends early with one that `suffices`.
+pub(super) fn gap(
+    support: impl Fn(DVec3) -> DVec3,
+    towards: DVec3,
+    suffices: impl Fn(f64, DVec3) -> bool,
+) -> Option<(f64, DVec3)> {
     let mut nearest = Nearest::corner(support(-towards));
     let mut best = (0.0, DVec3::ZERO);
     for _ in 0..MAX_ITERATIONS {
@@ -26,6 +31,9 @@ pub(super) fn gap(support: impl Fn(DVec3) -> DVec3, towards: DVec3) -> Option<(f
         let gap = corner.dot(direction);
         if gap > best.0 {
             best = (gap, direction);
+            if suffices(gap, direction) {
+                break;
+            }
         }
         if distance - best.0 <= TOLERANCE || nearest.corners[..nearest.count].contains(&corner) {
             break;

@@ -1,6 +1,6 @@
 //! Point sets that stand for their convex hull.
 //!
-//! Every query asks only for the furthest point in a direction, so no faces are ever built.
+//! Every query can do with the furthest point in a direction, so a hull needs no faces.
 
 use glam::{DVec3, Vec3};
 

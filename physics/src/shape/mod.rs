@@ -5,6 +5,7 @@ mod cast;
 mod composite;
 mod error;
 mod extent;
+mod faces;
 mod figure;
 mod gjk;
 mod hull;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use glam::{DVec3, Quat, Vec3, Vec3Swizzles};
 
 pub use self::blueprint::Blueprint;
-pub(crate) use self::composite::{Compound, Mesh};
+pub(crate) use self::composite::{Compound, Mesh, NearPart};
 pub use self::error::ShapeError;
 pub(crate) use self::extent::{Extent, Frame};
 pub(crate) use self::figure::{Caster, Figure, MARGIN};

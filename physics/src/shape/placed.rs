@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
+use super::faces::Face;
 use super::{Convex, Extent, Frame, gjk, hull};
 use crate::{Aabb, Cylinder};
 
@@ -30,6 +31,8 @@ pub(super) enum Core<'a> {
     Hull {
         points: &'a [Vec3],
         scale: f64,
+        /// Empty unless they are known, and it is not turned.
+        faces: &'a [Face],
     },
     /// Its first corner is the centre, and its axes are the world's.
     Triangle {
@@ -55,7 +58,7 @@ impl<'a> Placed<'a> {
                 Self::at(core, centre.as_dvec3(), frame)
             }
             Convex::Hull(ref points) => {
-                Self::at(Core::Hull { points, scale: 1.0 }, DVec3::ZERO, frame)
+                Self::at(Core::Hull { points, scale: 1.0, faces: &[] }, DVec3::ZERO, frame)
             }
         }
     }
@@ -103,10 +106,25 @@ impl<'a> Placed<'a> {
     /// The room between it and `other` moved by `shift`, and the normal of a plane between them,
     /// towards `other`. If they overlap, the room is negative or there is no answer.
     pub(super) fn gap(&self, other: &Placed<'_>, shift: DVec3) -> Option<(f64, DVec3)> {
-        let offset = other.centre + shift - self.centre;
+        self.gap_that(other, shift, None, |_, _| false)
+    }
+
+    /// As [`gap`](Self::gap), but any plane that `suffices` will do. The search starts from `guess`.
+    #[inline]
+    pub(super) fn gap_that(
+        &self,
+        other: &Placed<'_>,
+        shift: DVec3,
+        guess: Option<DVec3>,
+        suffices: impl Fn(f64, DVec3) -> bool,
+    ) -> Option<(f64, DVec3)> {
+        let (offset, rounding) =
+            (other.centre + shift - self.centre, self.rounding + other.rounding);
         let difference = |direction| offset + other.support(direction) - self.support(-direction);
-        gjk::gap(difference, offset)
-            .map(|(gap, normal)| (gap - self.rounding - other.rounding, normal))
+        gjk::gap(difference, guess.unwrap_or(offset), |gap, normal| {
+            suffices(gap - rounding, normal)
+        })
+        .map(|(gap, normal)| (gap - self.rounding - other.rounding, normal))
     }
 
     /// How far all of `other` lies beyond all of this along the unit `normal`.
@@ -125,7 +143,7 @@ impl<'a> Placed<'a> {
                 let rim = local.xz().normalize_or(DVec2::ZERO) * radius;
                 self.axes * DVec3::new(rim.x, half_height.copysign(local.y), rim.y)
             }
-            Core::Hull { points, scale } => {
+            Core::Hull { points, scale, .. } => {
                 let local = local();
                 self.axes * (hull::furthest(points, |point| point.dot(local)) * scale)
             }

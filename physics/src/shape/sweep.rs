@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::faces;
 use super::placed::{Core, Placed, TOUCH};
 use crate::collision::SLACK;
 use crate::{Contact, Cylinder, Hit, SKIN};
@@ -33,7 +34,8 @@ impl Placed<'_> {
         let mut hit = None;
         for _ in 0..MAX_ADVANCES {
             let moved = body.at(body.feet + motion * advanced);
-            let Contact::Apart { gap, normal } = self.separation(&moved) else { break };
+            let rest = motion * (1.0 - advanced);
+            let Contact::Apart { gap, normal } = self.separation(&moved, rest) else { break };
             if gap <= GRAZE + SLACK {
                 // A triangle's edge is most often a seam, whose own normal would trip the walker.
                 let (gap, normal) = self.face_separation(&moved).unwrap_or((gap, normal));
@@ -52,7 +54,7 @@ impl Placed<'_> {
         if self.face_separation(body).is_some_and(|(gap, _)| gap >= limit) {
             return None;
         }
-        Some(self.separation(body)).filter(|contact| contact.gap() < SKIN)
+        Some(self.separation(body, DVec3::ZERO)).filter(|contact| contact.gap() < SKIN)
     }
 
     /// The gap to a triangle's plane, and its normal, if all of `body` is on one side of it.
@@ -65,8 +67,9 @@ impl Placed<'_> {
         (gap >= -TOUCH).then(|| (gap.max(0.0), normal * rise.signum()))
     }
 
+    /// If some plane keeps `body` a [`SKIN`] away throughout `motion`, it may give just that one.
     #[inline(always)]
-    fn separation(&self, body: &Cylinder) -> Contact {
+    fn separation(&self, body: &Cylinder, motion: DVec3) -> Contact {
         let offset = (body.feet - self.centre).xz();
         match self.core {
             Core::Cuboid { half_size } if self.upright && self.rounding == 0.0 => {
@@ -78,10 +81,29 @@ impl Placed<'_> {
             Core::Cylinder { radius, half_height } if self.upright => {
                 self.prism_separation(body, offset, radius, half_height)
             }
-            _ => self
-                .gap(&Placed::cylinder(body), DVec3::ZERO)
-                .or_else(|| self.face_separation(body))
-                .map_or(Contact::Overlap, |(gap, normal)| contact(gap, normal)),
+            _ => self.curved_separation(body, motion),
+        }
+    }
+
+    #[inline(never)]
+    fn curved_separation(&self, body: &Cylinder, motion: DVec3) -> Contact {
+        let stays_clear = |gap: f64, normal: DVec3| gap + normal.dot(motion).min(0.0) > SKIN + TIE;
+        let standoff = match self.core {
+            Core::Hull { faces, points, .. } => {
+                faces::standoff(faces, points, &body.at(body.feet - self.centre))
+            }
+            _ => None,
+        };
+        match standoff {
+            Some(it) if it.is_exact || stays_clear(it.gap, it.normal) => contact(it.gap, it.normal),
+            _ => (self.gap_that(
+                &Placed::cylinder(body),
+                DVec3::ZERO,
+                standoff.map(|it| it.normal),
+                stays_clear,
+            ))
+            .or_else(|| self.face_separation(body))
+            .map_or(Contact::Overlap, |(gap, normal)| contact(gap, normal)),
         }
     }
 

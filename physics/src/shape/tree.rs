@@ -58,6 +58,22 @@ impl Tree {
         self.nodes[0].bounds
     }
 
+    /// Visits the pieces of the leaves that meet `region`, in an order that does not depend on it.
+    #[inline]
+    pub(super) fn overlapping(&self, region: &Aabb, mut visit: impl FnMut(usize)) {
+        let mut pending = SmallVec::<[u32; 24]>::from_elem(0, 1);
+        while let Some(index) = pending.pop() {
+            match self.nodes[index as usize] {
+                Node { bounds, .. } if !bounds.intersects(region) => {}
+                Node { first, count: 0, .. } => pending.extend([first + 1, first]),
+                Node { first, count, .. } => {
+                    let pieces = &self.pieces[first as usize..][..count as usize];
+                    pieces.iter().for_each(|&piece| visit(piece as usize));
+                }
+            }
+        }
+    }
+
     /// Visits the pieces of the leaves whose `cost` is within `limit`, the cheaper branch first.
     /// Each visit is given the limit, and gives the new one.
     pub(super) fn search(
