@@ -1,9 +1,6 @@
 //! The one rule for sight: a walk down the tree, in which every domain is asked about its child.
 
-use smallvec::SmallVec;
-
 use crate::props::Visibility;
-use crate::tree::Slot;
 use crate::{Code, Entity, EntityId, Error, Verdict};
 
 /// Why an observer does or does not see a target.
@@ -143,14 +140,14 @@ fn descent<'w>(
     target: Entity<'w>,
 ) -> Option<impl ExactSizeIterator<Item = (Entity<'w>, Entity<'w>)>> {
     let (state, top) = (observer.state, observer.holder().slot);
-    let mut path = SmallVec::<[(Slot, Slot); 8]>::new();
-    let mut child = target.slot;
+    let parent_of = |slot| state.tree.node(slot).parent;
+    let (mut depth, mut child) = (0_usize, target.slot);
     while child != top && child != observer.slot {
-        let parent = state.tree.node(child).parent?;
-        path.push((parent, child));
-        child = parent;
+        (depth, child) = (depth + 1, parent_of(child)?);
     }
-    Some(path.into_iter().rev().map(move |(parent, child)| (state.at(parent), state.at(child))))
+    // Nearly every way is a step or two, so climbing again for each beats keeping a list.
+    let above = move |steps| (0..steps).fold(target.slot, |it, _| parent_of(it).unwrap_or(it));
+    Some((0..depth).rev().map(move |steps| (state.at(above(steps + 1)), state.at(above(steps)))))
 }
 
 /// The rule by which `child` hides itself and its subtree, whatever its domain says.

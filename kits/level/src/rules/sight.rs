@@ -1,6 +1,8 @@
 //! Hides from an observer what the level's cells say that it cannot see.
 
-use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use demesne_domains::{Aabb, Collider, Entity, EntityId, Value, Vec3};
 
@@ -10,16 +12,29 @@ use crate::{Cells, InSight, Visibility};
 /// What only touches a wall or a floor is not in the room behind it.
 const SKIN_M: f32 = 0.02;
 
+const RECENT_BOXES: usize = 2048;
+
+/// The last box of an entity and its cells, with the serial of those whose cells they are.
+type Recent = (u64, Aabb, Cells);
+
+thread_local! {
+    /// By id, for observers and for what they may see. Each entity is in many of a tick's pairs, and
+    /// a lock would cost more than the rest of one.
+    static RECENT: RefCell<[Vec<Recent>; 2]> =
+        RefCell::new([(); 2].map(|()| vec![Recent::default(); RECENT_BOXES]));
+}
+
 /// What each cell sees past one set of open shutters, as far as that has been asked.
 pub(super) struct Lookouts {
     sights: RwLock<(Vec<u8>, Vec<OnceLock<InSight>>)>,
-    /// By id, the last box of an entity and its cells: each is in many of a tick's pairs.
-    recent: Vec<Mutex<Option<(Aabb, Cells)>>>,
+    /// From 1.
+    serial: u64,
 }
 
 impl Default for Lookouts {
     fn default() -> Self {
-        Self { sights: RwLock::default(), recent: (0..2048).map(|_| Mutex::default()).collect() }
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self { sights: RwLock::default(), serial: MADE.fetch_add(1, Ordering::Relaxed) + 1 }
     }
 }
 
@@ -32,17 +47,22 @@ impl Lookouts {
     ) -> bool {
         let (root, body) = (child.world().root(), observer.body());
         // Clients need all that they could walk into.
-        if child.prop(FIXTURE).is_some()
-            || matches!(child.collider(), Collider::Water(_))
-            || [body, child].iter().any(|it| it.parent() != Some(root))
-        {
+        let is_in_the_way = || match child.collider() {
+            Collider::Walker(_) => false,
+            Collider::Water(_) => true,
+            _ => child.prop(FIXTURE).is_some(),
+        };
+        if [body, child].iter().any(|it| it.parent() != Some(root)) || is_in_the_way() {
             return false;
         }
-        let (from, to) = (self.cells_of(visibility, body), self.cells_of(visibility, child));
-        !from.numbers().is_empty()
-            && self.with(visibility, open_shutters(root), |sight| {
-                !from.numbers().iter().any(|&cell| sight(cell).holds(&to))
-            })
+        RECENT.with_borrow_mut(|[observers, targets]| {
+            let from = self.look_up(observers, visibility, body).numbers();
+            let to = self.look_up(targets, visibility, child);
+            !from.is_empty()
+                && self.with(visibility, open_shutters(root), |sight| {
+                    !from.iter().any(|&cell| sight(cell).holds(to))
+                })
+        })
     }
 
     /// The observers whose cells will see other cells once the shutters are as `open` has them.
@@ -55,7 +75,7 @@ impl Lookouts {
         let mut observers = root.seen_by();
         observers.retain(|&id| {
             let Ok(body) = root.world().entity(id).map(Entity::body) else { return false };
-            let own = self.cells_of(visibility, body);
+            let own = visibility.cells_touching(bounds(body, body.pos().unwrap_or_default()));
             self.with(visibility, open_shutters(root), |before| {
                 own.numbers()
                     .iter()
@@ -71,27 +91,44 @@ impl Lookouts {
         entity: Entity<'_>,
         from: Vec3,
     ) -> bool {
-        if entity.prop(FIXTURE).is_some() && !entity.is_observer() {
+        let is_walker = matches!(entity.collider(), Collider::Walker(_));
+        if !is_walker && entity.prop(FIXTURE).is_some() && !entity.is_observer() {
             return false;
         }
         // How anything else was turned before is not known.
-        let keeps_its_box =
-            matches!(entity.collider(), Collider::Walker(_)) || is_projectile(entity);
+        let keeps_its_box = is_walker || is_projectile(entity);
         !keeps_its_box
             || entity.pos().is_none()
-            || self.cells_at(visibility, entity, from) != self.cells_of(visibility, entity)
+            || RECENT.with_borrow_mut(|[_, targets]| {
+                // Most often it is where the last tick's question left it.
+                let before = self.look_up_at(targets, visibility, entity, from).clone();
+                before != *self.look_up(targets, visibility, entity)
+            })
     }
 
-    fn cells_of(&self, visibility: &Visibility, entity: Entity<'_>) -> Cells {
-        self.cells_at(visibility, entity, entity.pos().unwrap_or_default())
+    fn look_up<'r>(
+        &self,
+        recent: &'r mut [Recent],
+        visibility: &Visibility,
+        entity: Entity<'_>,
+    ) -> &'r Cells {
+        self.look_up_at(recent, visibility, entity, entity.pos().unwrap_or_default())
     }
 
-    fn cells_at(&self, visibility: &Visibility, entity: Entity<'_>, pos: Vec3) -> Cells {
-        let (bounds, slot) =
-            (bounds(entity, pos), &self.recent[entity.id().0 as usize % self.recent.len()]);
-        let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        known.take_if(|it| it.0 != bounds);
-        known.get_or_insert_with(|| (bounds, visibility.cells_touching(bounds))).1.clone()
+    #[inline]
+    fn look_up_at<'r>(
+        &self,
+        recent: &'r mut [Recent],
+        visibility: &Visibility,
+        entity: Entity<'_>,
+        pos: Vec3,
+    ) -> &'r Cells {
+        let (bounds, known) =
+            (bounds(entity, pos), &mut recent[entity.id().0 as usize % RECENT_BOXES]);
+        if known.0 != self.serial || known.1 != bounds {
+            *known = (self.serial, bounds, visibility.cells_touching(bounds));
+        }
+        &known.2
     }
 
     fn with<T>(
@@ -116,6 +153,7 @@ impl Lookouts {
     }
 }
 
+#[inline(always)]
 fn bounds(entity: Entity<'_>, pos: Vec3) -> Aabb {
     let bounds = match (entity.collider(), entity.shape()) {
         (Collider::Walker(walker), _) => {
