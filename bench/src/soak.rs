@@ -61,12 +61,14 @@ pub(crate) async fn run(options: &Options) -> Result<(Value, String)> {
         .kill_on_drop(true)
         .spawn()
         .with_context(|| format!("cannot start {program:?}; build it, or name it with --server"))?;
-    let greeting = BufReader::new(server.stdout.take().expect("it is piped")).lines().next_line().await?;
+    let greeting =
+        BufReader::new(server.stdout.take().expect("it is piped")).lines().next_line().await?;
     let greeting: Value = serde_json::from_str(&greeting.context("the server did not start")?)?;
     let (address, pid) = (greeting["address"].as_str().unwrap_or_default(), server.id());
     let admin = Admin::from_data_folder(data.path()).await?;
 
-    let (duration, counts) = (Duration::from_secs(options.seconds.into()), Arc::<Counts>::default());
+    let (duration, counts) =
+        (Duration::from_secs(options.seconds.into()), Arc::<Counts>::default());
     let longest_visit_s = (duration.as_secs_f32() / 4.0).min(40.0);
     let visitor = |seed| come_and_go(address.to_owned(), seed, longest_visit_s, counts.clone());
     let mut bots = JoinSet::from_iter((0..options.bots).map(visitor));
@@ -81,7 +83,8 @@ pub(crate) async fn run(options: &Options) -> Result<(Value, String)> {
         let [visits, actions] = [&counts.visits, &counts.actions].map(|it| it.load(Relaxed));
         let (seconds, entities) = (elapsed.as_secs(), admin.status().await?.entities);
         let memory = rss.map_or("-".to_owned(), |it| format!("{it:.1}"));
-        table += &format!("{seconds:>7}{memory:>12}{disk:>10.1}{entities:>10}{visits:>8}{actions:>9}\n");
+        table +=
+            &format!("{seconds:>7}{memory:>12}{disk:>10.1}{entities:>10}{visits:>8}{actions:>9}\n");
         samples.push(json!({
             "seconds": seconds, "rss_mib": rss, "disk_mib": disk,
             "entities": entities, "visits": visits, "actions": actions,
@@ -103,8 +106,11 @@ async fn come_and_go(
     let mut visit = async || {
         let name = format!("Bot {}", seed * NAMES_PER_BOT + random.below(NAMES_PER_BOT));
         let mut bot = Bot::new(Player::join_as_guest(&address, &name).await?, random.bits());
-        let done = bot.run(Duration::from_secs_f32(random.between(0.1, 1.0) * longest_visit_s)).await?;
-        counts.actions.fetch_add(done.picked_up + done.put_down + done.wielded + done.said, Relaxed);
+        let done =
+            bot.run(Duration::from_secs_f32(random.between(0.1, 1.0) * longest_visit_s)).await?;
+        counts
+            .actions
+            .fetch_add(done.picked_up + done.put_down + done.wielded + done.said, Relaxed);
         counts.visits.fetch_add(1, Relaxed);
         // The rest go without a word, as when a line is cut.
         if random.below(4) > 0 { bot.into_player().leave().await } else { Ok(()) }

@@ -12,4 +12,6 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     target.unwrap_or_else(|| panic!("DEMESNE_FUZZ is one of {:?}", Target::ALL.map(|it| it.name)))
 });
 
-libfuzzer_sys::fuzz_target!(init: TARGET.write_seeds(), |bytes: &[u8]| _ = (TARGET.run)(bytes));
+libfuzzer_sys::fuzz_target!(init: TARGET.write_seeds(), |bytes: &[u8]| {
+    (TARGET.run)(bytes);
+});

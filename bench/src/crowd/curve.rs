@@ -47,8 +47,11 @@ pub(crate) fn run(options: &Options) -> Result<(Value, String)> {
     let (mut rows, mut table) = (Vec::new(), "walkers  mean ms   p99 ms  baseline ms\n".to_owned());
     for Point { walkers, mean_ms, p99_ms, baseline_ms } in points {
         writeln!(table, "{walkers:>7}{mean_ms:>9.2}{p99_ms:>9.2}{baseline_ms:>13.1}")?;
-        let (ours, theirs) = (json!({ "mean": mean_ms, "p99": p99_ms }), json!({ "mean": baseline_ms }));
-        rows.push(json!({ "walkers": walkers, "tick_ms": ours, "baseline": { "tick_ms": theirs } }));
+        let (ours, theirs) =
+            (json!({ "mean": mean_ms, "p99": p99_ms }), json!({ "mean": baseline_ms }));
+        rows.push(
+            json!({ "walkers": walkers, "tick_ms": ours, "baseline": { "tick_ms": theirs } }),
+        );
     }
     Ok((rows.into(), table))
 }
@@ -98,12 +101,20 @@ fn plot(points: &[Point]) -> Result<String> {
     }
     draw(text(left.midpoint(right), bottom + 40.0, "middle", "#444", "walkers"));
     draw(level(budget_ms, "stroke='#888' stroke-dasharray='6 4'"));
-    draw(text(right - 200.0, y(budget_ms) - 6.0, "end", "#666", &format!("a tick at {TICK_RATE} Hz")));
+    draw(text(
+        right - 200.0,
+        y(budget_ms) - 6.0,
+        "end",
+        "#666",
+        &format!("a tick at {TICK_RATE} Hz"),
+    ));
 
     let mut line = |name: &str, color: &str, drop: f64, of: fn(&Point) -> f64| {
         let corner = |it: &Point| format!("{:.1},{:.1}", x(it.walkers), y(of(it)));
         let corners = Vec::from_iter(points.iter().map(corner)).join(" ");
-        draw(format!("<polyline points='{corners}' fill='none' stroke='{color}' stroke-width='2'/>"));
+        draw(format!(
+            "<polyline points='{corners}' fill='none' stroke='{color}' stroke-width='2'/>"
+        ));
         let end = points.last().map_or(top, |it| y(of(it)));
         draw(text(right + 8.0, end + drop, "start", color, name));
     };

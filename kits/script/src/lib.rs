@@ -63,8 +63,10 @@ impl Kit for Scripts {
             }
         }
         if let Some((path, _)) = sources.first().filter(|_| !*arithmetic::IS_PORTABLE) {
-            let warning = Spot::file(path).warning("scripts may replay otherwise on another processor");
-            folder.report(warning.with_help("build the server with LUAU_CXXFLAGS=-ffp-contract=off"));
+            let warning =
+                Spot::file(path).warning("scripts may replay otherwise on another processor");
+            folder
+                .report(warning.with_help("build the server with LUAU_CXXFLAGS=-ffp-contract=off"));
         }
         let (library, faults) =
             Library::compile(sources.iter().map(|it| (&*it.0, &*it.1)).collect());

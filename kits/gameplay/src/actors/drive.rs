@@ -30,6 +30,8 @@ struct Pass<'w> {
     state: &'w State,
     grounds: &'w Grounds,
     holder: EntityId,
+    /// [`GLANCE_S`] and [`STEER_S`] in ticks.
+    periods: [u64; 2],
     grids: BTreeMap<EntityId, Option<Arc<NavGrid>>>,
     /// The last few are kept at hand, since a crowd asks for the same one.
     fields: Vec<(EntityId, Target, Build, Option<FlowField>)>,
@@ -61,8 +63,9 @@ enum Note {
 pub(super) fn drive(context: &mut Context<'_>, grounds: &Grounds) -> Result<(), Error> {
     let (state, holder): (&State, _) = (context, context.holder());
     let (grids, fields, flows, searchers, searches, notes) = Default::default();
+    let periods = [GLANCE_S, STEER_S].map(|it| state.ticks_in(it));
     let mut pass =
-        Pass { state, grounds, holder, grids, fields, flows, searchers, searches, notes };
+        Pass { state, grounds, holder, periods, grids, fields, flows, searchers, searches, notes };
     state.having(COURSE).try_for_each(|actor| pass.look_after(actor))?;
     let Pass { flows, searchers, mut searches, notes, .. } = pass;
 
@@ -123,13 +126,12 @@ impl<'w> Pass<'w> {
         let (Some(mover), Some(holder)) = (entity.mover_state(), entity.parent()) else {
             return Ok(());
         };
-        let (id, tick, glance) = (entity.id(), self.state.tick(), self.state.ticks_in(GLANCE_S));
+        let (id, tick, [glance, beat]) = (entity.id(), self.state.tick(), self.periods);
         let is_glancing = is_turn_of(id, tick, glance);
         let is_off_duty = |grid: &NavGrid| {
             let ahead = mover.velocity.length() * glance as f32 * self.state.dt();
             mover.grounded && grid.is_open_around(mover.pos, ahead)
         };
-        let beat = self.state.ticks_in(STEER_S);
         if mover.grounded && !is_glancing && !is_turn_of(id, tick, beat) {
             self.searchers += usize::from(is_searcher(entity));
             return Ok(());

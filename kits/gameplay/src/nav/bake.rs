@@ -76,8 +76,20 @@ impl NavGrid {
             return Err(Error::new(Code::Limit, message).with_hint("give it a larger `cell`"));
         }
         let size = [size.x.max(0.0) as i32, size.y.max(0.0) as i32];
-        let (starts, nodes, links, arrivals, lifts, fields) = Default::default();
-        Ok(Self { origin, cell, size, step, starts, nodes, links, arrivals, lifts, fields })
+        let (starts, open_cells, nodes, links, arrivals, lifts, fields) = Default::default();
+        Ok(Self {
+            origin,
+            cell,
+            size,
+            step,
+            starts,
+            open_cells,
+            nodes,
+            links,
+            arrivals,
+            lifts,
+            fields,
+        })
     }
 
     fn bake(
@@ -286,6 +298,12 @@ impl NavGrid {
             let is_open =
                 plain[at as usize] && self.node(at).clearance >= 1.0 && (0..8).all(is_plain);
             self.nodes[at as usize].is_open = is_open;
+        }
+        self.open_cells = vec![0; self.starts.len().div_ceil(64)];
+        for (at, ends) in self.starts.windows(2).enumerate() {
+            let floors = &self.nodes[ends[0] as usize..ends[1] as usize];
+            let is_open = !floors.is_empty() && floors.iter().all(|it| it.is_open);
+            self.open_cells[at / 64] |= u64::from(is_open) << (at % 64);
         }
     }
 }

@@ -61,6 +61,9 @@ pub struct NavGrid {
     pub(super) step: f32,
     /// Where each cell's nodes start, row by row, and where the last ends.
     pub(super) starts: Vec<u32>,
+    /// A bit for each cell that has floors, all of them open. A crowd asks in every tick, and these
+    /// stay in the processor's cache where the nodes do not.
+    pub(super) open_cells: Vec<u64>,
     /// Those of one cell go upwards.
     pub(super) nodes: Vec<Node>,
     /// In order of `from`.
@@ -106,7 +109,10 @@ impl NavGrid {
 
     /// Whether no wall, edge or link is within `metres` of `point`.
     pub(crate) fn is_open_around(&self, point: Vec3, metres: f32) -> bool {
-        metres <= 2.0 * self.cell && self.under(point).is_some_and(|it| self.node(it).is_open)
+        let cell = self.index(self.cell_of(point.x, point.z));
+        let is_all_open = cell.is_some_and(|at| self.open_cells[at / 64] >> (at % 64) & 1 == 1);
+        metres <= 2.0 * self.cell
+            && (is_all_open || self.under(point).is_some_and(|it| self.node(it).is_open))
     }
 
     /// Whether there is a floor right under `point`, or one step above it.
