@@ -21,12 +21,13 @@ pub(super) struct ExposureArgs {
     #[arg(long, env = "DEMESNE_ALLOW_PLAINTEXT", value_parser = BoolishValueParser::new(), conflicts_with = "tls_cert")]
     allow_plaintext: bool,
     /// Whether to take logins with no password [default: on if it listens on loopback]
-    #[arg(long, env = "DEMESNE_GUESTS", ignore_case = true, value_enum)]
+    #[arg(long, env = "DEMESNE_GUESTS", value_name = "on|off", ignore_case = true, value_enum)]
     guests: Option<Switch>,
     /// Whether the first login under a name registers it; if off, use `world-admin register`
     #[arg(
         long,
         env = "DEMESNE_REGISTRATION",
+        value_name = "on|off",
         ignore_case = true,
         value_enum,
         default_value = "on"

@@ -10,6 +10,7 @@ pub(super) struct LogArgs {
     /// How each line of the log is written
     #[arg(
         long,
+        value_name = "FORMAT",
         value_enum,
         ignore_case = true,
         default_value = "text",
