@@ -14,12 +14,17 @@ use prost::Message;
 use crate::scenes::{Scene, play};
 use crate::{join, pick, picking, split};
 
-static WELCOME: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let declaration = serde_json::to_string(&Declaration::classic()).unwrap();
-    encode(event::Kind::Welcome(wire::Welcome { declaration }))
+/// The classic blocks in a low world, since a column's time goes by its height.
+static LOW: LazyLock<Declaration> = LazyLock::new(|| {
+    let land = "generation = { height = 32, ground = 14, hills = 4, sea-level = 12 }";
+    let mut low = Declaration::classic().extend(land).unwrap();
+    (low.recipes, low.mobs) = Default::default();
+    low
 });
 
-/// Events of the voxel kit: after the classic welcome, or with one of their own.
+static WELCOME: LazyLock<Vec<u8>> = LazyLock::new(|| welcome(&LOW));
+
+/// Events of the voxel kit: after a sound welcome, or with one of their own.
 pub(crate) fn chunk(bytes: &[u8]) -> bool {
     let ((way, events), mut mirror) = (pick(bytes, 2), Mirror::default());
     let mut is_sound = true;
@@ -30,29 +35,35 @@ pub(crate) fn chunk(bytes: &[u8]) -> bool {
         mirror.vicinity(chunk).expect("a chunk that is listed has one").unpack();
     }
     mirror.take_happenings();
-    let eyes = Vec3::new(8.0, 90.0, 8.0);
+    let eyes = Vec3::new(8.0, 30.0, 8.0);
     mirror.grid().aim(eyes, Vec3::NEG_Y, 80.0);
     mirror.collision(eyes).floor(eyes);
     is_sound
 }
 
 pub(crate) fn chunk_seeds() -> Vec<Vec<u8>> {
-    let generator = Generator::new(Arc::new(Catalogue::new(Declaration::classic())), 1);
+    let generator = Generator::new(Arc::new(Catalogue::new(LOW.clone())), 1);
     let generated = encode(event::Kind::Column(generator.column([0, 0]).to_wire([0, 0])));
     let level = |at: i32| {
-        let chunk = |y| wire::Chunk { palette: vec![u32::from(y < 4)], runs: vec![4095] };
-        let chunks = (0..generator.column([0, 0]).chunks().len()).map(chunk).collect();
+        let chunk = |y| wire::Chunk { palette: vec![u32::from(y == 0)], runs: vec![4095] };
+        let chunks = (0..2).map(chunk).collect();
         encode(event::Kind::Column(wire::Column { x: at % 3 - 1, z: at / 3 - 1, chunks }))
     };
-    let blasts = vec![wire::Blast { x: 1.0, y: 60.0, z: 1.0, radius: 3.0 }];
+    let blasts = vec![wire::Blast { x: 1.0, y: 15.0, z: 1.0, radius: 3.0 }];
     let edits =
-        encode(event::Kind::Edits(wire::Edits { cells: vec![1, 63, 1, 0, 2, 64, 1, 9], blasts }));
+        encode(event::Kind::Edits(wire::Edits { cells: vec![1, 15, 1, 0, 1, 1, 0, 9], blasts }));
     let forget = encode(event::Kind::Forget(wire::Forget { columns: vec![1, 1] }));
     vec![
         picking(0, join((0..9).map(level).chain([edits.clone()]))),
         picking(0, join([generated, edits.clone(), level(4), level(8), forget])),
         picking(1, join([WELCOME.clone(), level(4), edits])),
+        picking(1, welcome(&Declaration::classic())),
     ]
+}
+
+fn welcome(declaration: &Declaration) -> Vec<u8> {
+    let declaration = serde_json::to_string(declaration).unwrap();
+    encode(event::Kind::Welcome(wire::Welcome { declaration }))
 }
 
 fn encode(kind: event::Kind) -> Vec<u8> {

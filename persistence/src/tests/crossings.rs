@@ -56,13 +56,13 @@ async fn one_commit_takes_a_traveller_from_one_zone_and_gives_it_to_the_other(en
         let ada = output.outcomes.remove(0).unwrap().entity.unwrap().id();
         west.journal.durable(west.journal.submit(output.changes, true)).await.unwrap();
 
-        east.store.database.tamper(&refuse_inserts(engine, table, "TRUE")).await;
+        west.store.database.tamper(&refuse_inserts(engine, table, "TRUE")).await;
         let leaving = west.world.apply([Input::Admin(Op::travel(ada, Passage::to("east")))]);
         let ticket = west.journal.submit(leaving.changes, true);
         eventually(async || west.journal.trouble().is_some()).await;
         assert_eq!([west.has(ada).await, east.has(ada).await], [true, false], "{table}");
 
-        east.store.database.tamper(allow_inserts(engine)).await;
+        west.store.database.tamper(allow_inserts(engine)).await;
         west.journal.durable(ticket).await.unwrap();
         assert_eq!([west.has(ada).await, east.has(ada).await], [false, true], "{table}");
         let passport = east.store.passport(ada).await.unwrap().unwrap();
