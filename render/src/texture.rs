@@ -88,6 +88,7 @@ impl Texture {
     /// If the file is broken, or a side is too long.
     pub fn decode(file: &[u8], options: TextureOptions) -> Result<Self, TextureError> {
         let size = Self::measure(file)?;
+        check_palette(file)?;
         let image = reader(file)?.decode().map_err(undecodable)?;
         Self::new(size, image.into_rgba8().into_raw(), options)
     }
@@ -115,6 +116,17 @@ impl Texture {
 impl fmt::Debug for Texture {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Texture").field("size", &self.0.size).finish_non_exhaustive()
+    }
+}
+
+/// The PNG decoder panics on one that is not up to 256 colours of 3 bytes.
+fn check_palette(file: &[u8]) -> Result<(), TextureError> {
+    let header = png::Decoder::new(Cursor::new(file)).read_info().ok();
+    match header.and_then(|it| Some(it.info().palette.as_ref()?.len())) {
+        Some(bytes) if bytes % 3 != 0 || bytes > 3 * 256 => {
+            Err(undecodable("its palette is damaged"))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -159,4 +171,22 @@ fn halved(rgba: &[u8], size: UVec2, is_data: bool) -> Vec<u8> {
         }
     }
     half
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_png_with_part_of_a_colour_in_its_palette_is_refused() {
+        let decode = |palette_bytes| {
+            let mut file = Vec::new();
+            let mut encoder = png::Encoder::new(&mut file, 1, 1);
+            encoder.set_color(png::ColorType::Indexed);
+            encoder.set_palette(vec![0; palette_bytes]);
+            encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+            Texture::decode(&file, TextureOptions::default()).is_ok()
+        };
+        assert_eq!([3, 4, 768, 771].map(decode), [true, false, true, false]);
+    }
 }

@@ -27,6 +27,8 @@ pub(crate) enum HeightmapError {
     Format,
     #[error("it is a damaged PNG: {0}")]
     Png(#[from] ::png::DecodingError),
+    #[error("it is a damaged PNG: its palette is not up to 256 colours of 3 bytes")]
+    Palette,
     #[error("it claims {0} x {1} pixels, but is far too short to hold them")]
     Truncated(u32, u32),
     #[error("a side must have 2 to {max} samples, but it has {0} x {1}", max = Heightfield::MAX_SIDE)]
@@ -47,7 +49,7 @@ impl HeightmapError {
     /// The remedy, for someone who gives a grid's size with `size_words`.
     pub(in crate::folder) fn help(&self, size_words: &str) -> Option<String> {
         Some(match self {
-            Self::Format | Self::Png(_) | Self::Truncated(..) => {
+            Self::Format | Self::Png(_) | Self::Palette | Self::Truncated(..) => {
                 "export it again, as a 16-bit grey PNG".to_owned()
             }
             Self::Side(..) | Self::TooMany(..) => "resize it".to_owned(),

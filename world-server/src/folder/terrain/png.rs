@@ -27,6 +27,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Levels, HeightmapError> {
     }
 
     let mut reader = decoder.read_info()?;
+    // The decoder would panic on it.
+    if reader.info().palette.as_ref().is_some_and(|it| it.len() % 3 != 0 || it.len() > 3 * 256) {
+        return Err(HeightmapError::Palette);
+    }
     let mut pixels =
         vec![0; reader.output_buffer_size().ok_or(png::DecodingError::LimitsExceeded)?];
     let frame = reader.next_frame(&mut pixels)?;

@@ -85,7 +85,12 @@ fn a_heightmap_that_is_damaged_ambiguous_or_huge_is_refused() {
     let whole = png([2, 2], [8, GREY, 0], &[&[0, 1], &[2, 3]]);
     let two_to_one: Vec<u8> =
         (0..32 * 16_u16).flat_map(|at| (at % 32 * 3 + 50_000).to_le_bytes()).collect();
+    let indexed = png([2, 2], [8, PALETTE, 0], &[&[0, 1], &[2, 3]]);
+    let with_palette =
+        |length| [&indexed[..33], &chunk(b"PLTE", &vec![0; length]), &indexed[57..]].concat();
     for (name, bytes, keys, words) in [
+        ("a.png", with_palette(4), "", "its palette"),
+        ("a.png", with_palette(771), "", "damaged PNG"),
         ("a.png", whole[..45].to_vec(), "", "damaged PNG"),
         ("a.png", whole.clone(), "columns = 5", "has 2 x 2 pixels"),
         ("a.png", png([1, 1], [8, GREY, 0], &[&[0]]), "", "2 to 16385"),
