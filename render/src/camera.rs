@@ -56,7 +56,7 @@ impl Camera {
 
     /// The distances over which fog rises evenly from nothing to full. Usually that is the last tenth
     /// of the view distance, but from 4 to 64 m.
-    pub(crate) fn fog_band(&self) -> Range<f32> {
+    pub fn fog_band(&self) -> Range<f32> {
         let edge = within(self.view_distance, 4.0, 100_000.0);
         let usual = edge - (edge / 10.0).clamp(4.0, 64.0);
         self.fog_start.map_or(usual, |share| edge * within(share, 0.0, 0.999))..edge
