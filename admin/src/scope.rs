@@ -7,8 +7,8 @@ pub(crate) struct Scope {
     pub(crate) zones: Vec<(Option<String>, Admin)>,
     /// Those that it would be about if they ran.
     pub(crate) missing: Vec<String>,
-    /// Where the subject was found, if it had to be looked for.
-    found_in: Option<String>,
+    /// Whether the subject had to be looked for, and was found.
+    was_found: bool,
 }
 
 impl Scope {
@@ -19,7 +19,8 @@ impl Scope {
         subject: Option<EntityId>,
         is_world_wide: bool,
     ) -> Result<Self, Error> {
-        let only = |admin| Self { zones: vec![(None, admin)], missing: Vec::new(), found_in: None };
+        let only =
+            |admin| Self { zones: vec![(None, admin)], missing: Vec::new(), was_found: false };
         if let Some(zone) = named {
             return Ok(only(admin.in_zone(&zone)));
         } else if subject.is_none() && !is_world_wide {
@@ -36,18 +37,17 @@ impl Scope {
                 .into_iter()
                 .map(|it| (Some(it.zone.clone()), admin.in_zone(&it.zone)))
                 .collect();
-            return Ok(Self { zones, missing, found_in: None });
+            return Ok(Self { zones, missing, was_found: false });
         };
         Ok(match admin.zone_of(id).await? {
-            Some(zone) => Self { found_in: Some(zone.clone()), ..only(admin.in_zone(&zone)) },
+            Some(zone) => Self { was_found: true, ..only(admin.in_zone(&zone)) },
             None => Self { missing, ..only(admin.in_zone(&running[0].zone)) },
         })
     }
 
     /// Whether the command may have failed only because its subject crossed after it was found.
     pub(crate) fn may_have_lost_its_subject(&self, error: &anyhow::Error) -> bool {
-        self.found_in.is_some()
-            && error.downcast_ref().and_then(Error::code) == Some(Code::NotFound)
+        self.was_found && error.downcast_ref().and_then(Error::code) == Some(Code::NotFound)
     }
 
     pub(crate) fn is_world_wide(&self) -> bool {

@@ -70,6 +70,7 @@ impl Default for Zones {
 
 impl ChangeSet {
     /// The letters that were sent with it, in order. It decodes them: call it off the tick thread.
+    /// One that is damaged stays in the [outbox](State::outbox), which reports it.
     pub fn letters(&self) -> Vec<Letter> {
         let outbox = full_key(CORE, OUTBOX);
         let written = self.changes.iter().filter_map(|change| match change {

@@ -118,6 +118,8 @@ async fn check_outage(
     let refusals =
         [admin.create(NewEntity::of("thing")).await.err(), ada.say("hello?").await.err()];
     assert!(refusals.iter().all(|it| it.as_ref().unwrap().code() == Some(Code::Unavailable)));
+    // The cause is for admins alone.
+    assert_eq!(refusals.map(|it| it.unwrap().to_string().contains(words)), [true, false]);
     assert!(stdout_of(&mut server.cli(&["status"])).contains("Changes are refused: cannot"));
     assert!(server.run("status")["store"]["trouble"].is_string() && server.log().contains(words));
 

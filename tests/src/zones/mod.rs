@@ -16,7 +16,6 @@ const ZONES: [&str; 3] = ["north", "east", "south"];
 
 /// Three level fields. In each, a gate 2 m towards -z from the start leads to the next.
 fn ring() -> TempDir {
-    let folder = TempDir::new().unwrap();
     let zone = |at: usize| {
         let gate = format!(
             "{{ type = 'gate', pos = [0, 0, -2.5], props.portal.zone = '{}' }}",
@@ -28,14 +27,17 @@ fn ring() -> TempDir {
         gate = { mode = 'fixed', trigger = true, bbox = [-9, 0, -0.2, 9, 2, 0.2] }
         pebble = { portable = true, solid = false, vis-dist = 1 }
         character = { solid = false, vis-dist = 0.1 }";
-    for (path, text) in [
-        (
-            "world.toml",
-            format!("name = 'ring'\nrulesets = ['post']\n{}", [0, 1, 2].map(zone).concat()),
-        ),
-        ("field/world.toml", "players.kit = ['pebble', 'pebble']".to_owned()),
-        ("types/all.toml", types.to_owned()),
-    ] {
+    let manifest = format!("name = 'ring'\nrulesets = ['post']\n{}", [0, 1, 2].map(zone).concat());
+    folder_of(&[
+        ("world.toml", &manifest),
+        ("field/world.toml", "players.kit = ['pebble', 'pebble']"),
+        ("types/all.toml", types),
+    ])
+}
+
+fn folder_of(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (path, text) in files {
         let path = folder.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();

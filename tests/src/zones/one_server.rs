@@ -8,7 +8,7 @@ use demesne_client_lib::{Replica, Vec3};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{ZONES, cross, next_message, ring, zone_of};
+use super::{ZONES, cross, folder_of, next_message, ring, zone_of};
 use crate::support::{TestServer, command, stderr_of_failure, stdout_of, until};
 
 #[tokio::test]
@@ -61,6 +61,41 @@ async fn a_player_carries_a_relic_through_the_three_bundled_realms_and_each_repl
             "{zone}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_player_walks_over_an_edge_and_back_and_is_there_after_a_kill() {
+    let world = folder_of(&[
+        ("world.toml", "[zones.west]\nworld = 'west'\n[zones.east]\nworld = 'east'"),
+        ("west/world.toml", "players.kit = ['pebble']"),
+        ("west/types/world.toml", "world = { bbox = [-3, 0, -9, 3, 9, 9], edges.'+x' = 'east' }"),
+        ("east/world.toml", ""),
+        ("east/types/world.toml", "world = { bbox = [20, 0, -4, 90, 9, 14], edges.-x = 'west' }"),
+        ("types/all.toml", "pebble = { portable = true }"),
+    ]);
+    let mut server = TestServer::start(&["--world", world.path().to_str().unwrap()]);
+    let mut ada = server.join("Ada").await;
+    server.run(format!("move {} --pos 0,0,2", ada.id()));
+    let place = |server: &TestServer, id| {
+        let pos = &server.run(format!("get {id}"))["pos"];
+        [0, 2].map(|axis| pos[axis].as_f64().unwrap())
+    };
+    // She is 11 m along the edge from its corner, on both sides of it.
+    for (heading, zone, x, z) in [
+        (Vec3::X, "east", 20.0..90.0, 7.0),
+        (Vec3::NEG_X, "west", -3.0..3.0, 2.0),
+        (Vec3::X, "east", 20.0..90.0, 7.0),
+    ] {
+        cross(&mut ada, |_| heading).await;
+        ada.steer(Vec3::ZERO, None).unwrap();
+        let pos = place(&server, ada.id());
+        assert!(zone_of(ada.replica()) == zone && x.contains(&pos[0]) && pos[1] == z, "{pos:?}");
+    }
+    server.restart(&[]);
+    let pebbles = server.run("find --type pebble");
+    assert_eq!(pebbles, server.run("find --type pebble --zone east"));
+    assert_eq!(pebbles.as_array().unwrap().len(), 1);
+    assert_eq!(pebbles[0]["parent"], ada.id().to_string());
 }
 
 #[tokio::test]

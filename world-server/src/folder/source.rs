@@ -154,11 +154,11 @@ impl Source {
         match &self.0 {
             Origin::Bundled(name) => {
                 let own = added(|all| Some(all.iter().find(|it| it.0 == *name)?.1.clone()));
-                let (world, mut contents) =
-                    (WORLDS.get_dir(name).filter(|_| own.is_none()), own.unwrap_or_default());
-                if let Some(world) = world {
-                    gather(world, "", &mut contents);
-                }
+                let contents = own.unwrap_or_else(|| {
+                    let mut contents = Default::default();
+                    WORLDS.get_dir(name).into_iter().for_each(|it| gather(it, "", &mut contents));
+                    contents
+                });
                 Files::in_memory(format!("{BUNDLED}{name}"), contents)
             }
             Origin::Directory { given, absolute } => Files::on_disk(given, absolute),

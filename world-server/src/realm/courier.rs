@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use demesne_domains::{Input, Letter};
 use demesne_persistence::Signal;
 use tokio::time::timeout;
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::{Hosted, Realm};
 
@@ -108,6 +108,21 @@ impl Hosted {
         let found = read.await;
         _ = timeout(READER_PATIENCE, self.zone.durable()).await;
         found
+    }
+
+    /// What `read` gives. Only if that `has_missed` an entity, which may be a traveller, is it read
+    /// again [in step](Self::in_step_with_crossings).
+    pub(crate) async fn read_without_missing<T, F: Future<Output = Result<T, Status>>>(
+        &self,
+        realm: &Realm,
+        read: impl Fn() -> F,
+        has_missed: impl Fn(&T) -> bool,
+    ) -> Result<T, Status> {
+        match read().await {
+            Ok(found) if !has_missed(&found) => Ok(found),
+            Err(status) if status.code() != Code::NotFound => Err(status),
+            _ => self.in_step_with_crossings(realm, read()).await,
+        }
     }
 
     async fn take_in(&self, realm: &Realm) -> Result<(), Status> {

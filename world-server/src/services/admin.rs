@@ -132,10 +132,7 @@ impl AdminService for Admin {
         let hosted = zone_of(&request)?;
         let id = EntityId(request.get_ref().id);
         let read = || hosted.zone.read(move |world| Ok(world.entity(id)?.snapshot()));
-        let entity = match read().await {
-            Err(_) => hosted.in_step_with_crossings(&self.realm, read()).await?,
-            Ok(entity) => entity,
-        };
+        let entity = hosted.read_without_missing(&self.realm, read, |_| false).await?;
         Ok(Response::new(describe(&entity)))
     }
 

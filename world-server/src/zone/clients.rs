@@ -8,7 +8,7 @@ use tonic::Status;
 
 use super::link::unread;
 use super::pacing::Pacing;
-use super::{ClientRequest, Durability, Identity, Link, store_trouble};
+use super::{ClientRequest, Durability, Identity, Link, store_trouble_for_players};
 use crate::realm::elsewhere;
 use crate::replication::{Replicator, Viewer};
 use crate::{limits, wire};
@@ -120,7 +120,7 @@ impl<D: Durability> Clients<D> {
                 };
                 let barred = barred.filter(|_| number > world.last_action(character));
                 let trouble = journal.trouble().filter(|_| !is_again());
-                if let Some(refusal) = barred.or(trouble.map(|cause| store_trouble(&cause))) {
+                if let Some(refusal) = barred.or(trouble.map(|_| store_trouble_for_players())) {
                     return self.send_replies(character, vec![wire::reply(number, Err(refusal))]);
                 }
                 client.unapplied += 1;

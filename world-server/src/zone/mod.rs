@@ -245,5 +245,10 @@ fn stopping() -> Status {
 }
 
 fn store_trouble(cause: &str) -> Status {
-    Status::unavailable(format!("nothing can be changed until the store recovers: {cause}"))
+    Status::unavailable(format!("{}: {cause}", store_trouble_for_players().message()))
+}
+
+/// The cause may name the server's files or its database.
+pub(crate) fn store_trouble_for_players() -> Status {
+    Status::unavailable("nothing can be changed until the store recovers")
 }

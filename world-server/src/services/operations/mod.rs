@@ -67,11 +67,8 @@ impl OperationsService for Operations {
         let hosted = zone_of(&request)?;
         let ids = request.into_inner().ids;
         let read = || outlines::of(&hosted.zone, ids.clone());
-        match read().await? {
-            found if found.entities.len() == ids.len() => Ok(found),
-            _ => hosted.in_step_with_crossings(&self.realm, read()).await,
-        }
-        .map(Response::new)
+        let has_missed = |found: &v1::Outlines| found.entities.len() < ids.len();
+        hosted.read_without_missing(&self.realm, read, has_missed).await.map(Response::new)
     }
 
     async fn map(&self, request: Request<v1::MapRequest>) -> Answer<v1::MapResponse> {
