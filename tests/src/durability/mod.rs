@@ -8,6 +8,7 @@ mod faults;
 mod kills;
 mod load;
 mod opening;
+mod released;
 mod removed_types;
 
 use databases::{Engine, Network, Proxy, ScratchDatabase, on_both};

@@ -50,7 +50,7 @@ impl Miner {
     }
 
     #[track_caller]
-    fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) {
+    pub(crate) fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self) {
             assert!(Instant::now() < deadline, "it never came true that {what}, at {}", self.pos());
@@ -84,7 +84,7 @@ impl Miner {
         replica.children(replica.character().unwrap().id()).filter(is_it).collect()
     }
 
-    fn count(&self, item: &str) -> u64 {
+    pub(crate) fn count(&self, item: &str) -> u64 {
         self.stacks(item).into_iter().map(Entity::amount).sum()
     }
 

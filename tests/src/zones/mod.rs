@@ -75,7 +75,7 @@ async fn cross(player: &mut Player, mut heading: impl FnMut(&Replica) -> Vec3) -
     heard_at.elapsed()
 }
 
-async fn next_message(player: &mut Player) -> String {
+pub(crate) async fn next_message(player: &mut Player) -> String {
     loop {
         if let Event::Message { kit, bytes, .. } = promptly(player.next_event()).await.unwrap()
             && kit == "gameplay"
