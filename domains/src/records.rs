@@ -12,7 +12,7 @@ use crate::{Error, limits};
 pub(crate) type Records = BTreeMap<String, Record>;
 
 pub(crate) fn full_key(owner: &str, key: &str) -> String {
-    format!("{owner}/{key}")
+    [owner, "/", key].concat()
 }
 
 /// One piece of a ruleset's state: MessagePack, and the version of its layout.

@@ -5,6 +5,7 @@ mod blocks;
 #[cfg(feature = "bodies")]
 mod bodies;
 mod collision;
+mod lanes;
 mod lookup;
 pub mod math;
 mod mover;

@@ -130,6 +130,13 @@ impl<T: Item> Grid<T> {
         node.bounds
     }
 
+    /// Whether there is an item in `slot`, and its box meets `region`.
+    #[inline]
+    pub(super) fn meets(&self, slot: u32, region: &Aabb) -> bool {
+        let node = &self.nodes[slot];
+        node.bounds.intersects(region) && node.item.is_some()
+    }
+
     /// Visits every item whose box meets `region`, with its box, in any order.
     pub(super) fn each<'a>(&'a self, region: &Aabb, mut visit: impl FnMut(&'a T, Aabb)) {
         let _ = self.visit(region, None, usize::MAX, |slot| {

@@ -1,4 +1,4 @@
-//! A walker's own small map of where there are no statics.
+//! A walker's own small map of the statics around it.
 //!
 //! Searching a large index costs a chain of cache misses. The map spares most steps the search, and
 //! is redrawn every few metres. It only ever rules statics out, so its history cannot be seen.
@@ -12,22 +12,31 @@ use super::grid::Grid;
 use super::level::{TILE_SIDE as SIDE, cell_at, cells_between};
 use crate::Aabb;
 
+/// With more statics than this on a map, it only says where there are none.
+const LISTED: usize = 7;
+
 /// Eight by eight squares of a metre, each of any height.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LocalMap {
     corner: IVec2,
     /// A bit for each square that a static may reach into.
     marked: u64,
+    /// The slots of those statics, some of which may have gone.
+    slots: [u32; LISTED],
+    /// More than [`LISTED`] if they do not fit.
+    count: u32,
 }
 
 impl LocalMap {
     pub(super) fn draw(statics: &Grid<Static>, pos: Vec3) -> Self {
-        let mut map = Self { corner: cell_at(pos.xz() + 0.5) - SIDE / 2, marked: 0 };
+        let corner = cell_at(pos.xz() + 0.5) - SIDE / 2;
+        let mut map = Self { corner, marked: 0, slots: [0; LISTED], count: 0 };
         let corner = Vec3::new(map.corner.x as f32, 0.0, map.corner.y as f32);
         let region = column(Aabb::new(corner, corner + SIDE as f32));
         let _ = statics.visit(&region, None, usize::MAX, |slot| {
-            map.mark(&statics.bounds(slot));
-            if map.marked == u64::MAX { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            map.mark(slot, &statics.bounds(slot));
+            let is_full = map.marked == u64::MAX && map.listed().is_none();
+            if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         map
     }
@@ -43,10 +52,14 @@ impl LocalMap {
             && cell_at(new.max.xz()).cmple(cell_at(old.max.xz())).all()
     }
 
-    pub(super) fn mark(&mut self, bounds: &Aabb) {
+    pub(super) fn mark(&mut self, slot: u32, bounds: &Aabb) {
         let (low, high) = self.squares(bounds);
         if low.max_element() < SIDE && high.min_element() >= 0 {
             self.marked |= cells_between(low, high);
+            if self.listed().is_some_and(|listed| !listed.contains(&slot)) {
+                self.slots.get_mut(self.count as usize).into_iter().for_each(|it| *it = slot);
+                self.count += 1;
+            }
         }
     }
 
@@ -57,13 +70,22 @@ impl LocalMap {
         square.min_element() >= 1 && square.max_element() < SIDE - 1
     }
 
-    /// Whether it shows that no static meets `region`.
+    /// At least the statics that meet `region`, if it can tell.
     #[inline]
-    pub(super) fn is_clear(&self, region: &Aabb) -> bool {
+    pub(super) fn candidates(&self, region: &Aabb) -> Option<&[u32]> {
         let (low, high) = self.squares(region);
-        low.min(high).min_element() >= 0
-            && low.max(high).max_element() < SIDE
-            && self.marked & cells_between(low, high) == 0
+        if low.min(high).min_element() < 0 || low.max(high).max_element() >= SIDE {
+            None
+        } else if self.marked & cells_between(low, high) == 0 {
+            Some(&[])
+        } else {
+            self.listed()
+        }
+    }
+
+    #[inline]
+    fn listed(&self) -> Option<&[u32]> {
+        self.slots.get(..self.count as usize)
     }
 
     #[inline]

@@ -139,8 +139,9 @@ impl Scene {
         orientation: Quat,
     ) -> StaticHandle {
         let bounds = shape.bounds_at(pos, orientation);
-        self.mark_maps(&bounds);
-        StaticHandle(self.statics.insert(bounds, Static { id, shape, pos, orientation }))
+        let slot = self.statics.insert(bounds, Static { id, shape, pos, orientation });
+        self.mark_maps(slot, &bounds);
+        StaticHandle(slot)
     }
 
     /// Gives a static a new pose.
@@ -149,7 +150,7 @@ impl Scene {
         (solid.pos, solid.orientation) = (pos, orientation);
         let bounds = solid.shape.bounds_at(pos, orientation);
         if !LocalMap::already_shows(&self.statics.bounds(handle.0), &bounds) {
-            self.mark_maps(&bounds);
+            self.mark_maps(handle.0, &bounds);
         }
         self.statics.relocate(handle.0, bounds);
     }
@@ -228,9 +229,9 @@ impl Scene {
         }
     }
 
-    fn mark_maps(&mut self, bounds: &Aabb) {
+    fn mark_maps(&mut self, solid: u32, bounds: &Aabb) {
         for slot in self.walker_slots(&LocalMap::owners(bounds)) {
-            self.walkers.item_mut(slot).map.mark(bounds);
+            self.walkers.item_mut(slot).map.mark(solid, bounds);
         }
     }
 

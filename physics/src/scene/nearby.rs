@@ -41,15 +41,17 @@ impl<'a> Nearby<'a> {
         settings: &MoverSettings,
         dt: f32,
     ) -> Self {
-        let map = scene.walkers.item(walker.0).map;
+        let map = &scene.walkers.item(walker.0).map;
         // Only a guess: a query that leaves the region searches the index again.
         let across = settings.speed_ground * dt + 0.02;
         let vertical = settings.step_height + 2.0 * across + state.velocity.y.abs() * dt;
         let margin = Vec3::new(across, vertical, across);
         let body = settings.body.at(state.pos).swept_bounds(DVec3::ZERO);
         let region = Aabb::new(body.min - margin, body.max + margin);
-        let statics =
-            if map.is_clear(&region) { Solids::new() } else { search(scene, walker, &region) };
+        let statics = match map.candidates(&region) {
+            Some([]) => Solids::new(),
+            candidates => search(scene, walker, &region, candidates),
+        };
         Self { scene, walker, region, statics }
     }
 
@@ -71,7 +73,8 @@ impl<'a> Nearby<'a> {
         let solids = if self.region.encloses(region) {
             &self.statics
         } else {
-            searched = search(self.scene, self.walker, region);
+            let map = &self.scene.walkers.item(self.walker.0).map;
+            searched = search(self.scene, self.walker, region, map.candidates(region));
             &searched
         };
         let statics = &self.scene.statics;
@@ -141,12 +144,21 @@ impl Collision for Nearby<'_> {
     }
 }
 
-fn search<'a>(scene: &'a Scene, walker: WalkerHandle, region: &Aabb) -> Solids<'a> {
+fn search<'a>(
+    scene: &'a Scene,
+    walker: WalkerHandle,
+    region: &Aabb,
+    candidates: Option<&[u32]>,
+) -> Solids<'a> {
     let mut slots = Slots::new();
-    let _ = scene.statics.visit(region, None, usize::MAX, |slot| {
-        slots.push(slot);
-        ControlFlow::Continue(())
-    });
+    if let Some(candidates) = candidates {
+        slots.extend(candidates.iter().copied().filter(|&it| scene.statics.meets(it, region)));
+    } else {
+        let _ = scene.statics.visit(region, None, usize::MAX, |slot| {
+            slots.push(slot);
+            ControlFlow::Continue(())
+        });
+    }
     if scene.bases.is_some() {
         let walker = Some(scene.walkers.item(walker.0).id);
         slots.retain(|slot| scene.carrier(scene.statics.item(*slot).id) != walker);

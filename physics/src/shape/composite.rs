@@ -4,6 +4,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::extent::unit;
 use super::faces::{self, Face};
+use super::fans::Fans;
 use super::hull::in_range;
 use super::placed::{Core, Placed};
 use super::tree::Tree;
@@ -19,6 +20,7 @@ pub(crate) struct Compound {
     pub(crate) parts: Box<[Part]>,
     /// For each part, in the compound's frame.
     outlines: Box<[Outline]>,
+    fans: Fans,
     pub(super) tree: Tree,
 }
 
@@ -96,7 +98,7 @@ impl Compound {
         };
         let outlines: Box<[_]> = parts.iter().map(outline).collect();
         let tree = Tree::new(outlines.iter().map(|it| it.bounds), 1);
-        Ok(Self { tree, outlines, parts: parts.into() })
+        Ok(Self { fans: tree.fanned(), tree, outlines, parts: parts.into() })
     }
 
     /// Visits, in a fixed order, the parts that meet `region` when it is at `pos` and not turned.
@@ -107,7 +109,7 @@ impl Compound {
         region: &Aabb,
         mut visit: impl FnMut(NearPart<'a>),
     ) {
-        self.tree.overlapping(&region_from(pos, region), |at| {
+        self.fans.overlapping(&region_from(pos, region), |at| {
             visit(NearPart { part: &self.parts[at], outline: &self.outlines[at], pos });
         });
     }

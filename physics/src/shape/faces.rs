@@ -3,7 +3,7 @@
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use super::hull;
+use super::{hull, rim};
 use crate::Cylinder;
 
 /// Every three of them are tried as a face.
@@ -21,9 +21,11 @@ pub(super) struct Face {
     outwards: DVec3,
     /// The middle of its corners' heights.
     middle_y: f64,
+    /// A bit for each of the hull's points that is on it.
+    corners: u16,
 }
 
-/// A plane between the hull and a body: along a face, or along an upright edge.
+/// A plane between the hull and a body: along a face, or along an edge.
 #[derive(Clone, Copy)]
 pub(super) struct Standoff {
     pub(super) gap: f64,
@@ -36,7 +38,7 @@ pub(super) struct Standoff {
 pub(super) fn of(points: &[Vec3]) -> Box<[Face]> {
     let points = Vec::from_iter(points.iter().map(|it| it.as_dvec3()));
     let count = if points.len() <= MOST_POINTS { points.len() } else { 0 };
-    let mut found: Vec<(u32, Face)> = Vec::new();
+    let mut found: Vec<Face> = Vec::new();
     let triples = (0..count).flat_map(|a| (0..a).flat_map(move |b| (0..b).map(move |c| [a, b, c])));
     for [a, b, c] in triples.map(|it| it.map(|at| points[at])) {
         let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
@@ -48,30 +50,34 @@ pub(super) fn of(points: &[Vec3]) -> Box<[Face]> {
             let flush =
                 || points.iter().enumerate().filter(|it| offset - it.1.dot(normal) <= FLUSH);
             let corners = flush().fold(0, |bits, (at, _)| bits | 1 << at);
-            if found.iter().all(|it| corners & !it.0 != 0) {
+            if found.iter().all(|it| corners & !it.corners != 0) {
                 let middle_y = flush().map(|it| it.1.y).sum::<f64>() / flush().count() as f64;
                 let (lean, outwards) =
                     (normal.xz().length(), normal.with_y(0.0).normalize_or_zero());
-                found.retain(|it| it.0 & !corners != 0);
-                found.push((corners, Face { normal, offset, lean, outwards, middle_y }));
+                found.retain(|it| it.corners & !corners != 0);
+                found.push(Face { normal, offset, lean, outwards, middle_y, corners });
             }
         }
     }
-    found.into_iter().map(|it| it.1).collect()
+    found.into()
 }
 
-/// In the hull's own frame. `None` if it finds no plane, as when it has no faces.
+/// The widest plane that it finds, or the first that is exact or `suffices`, in the hull's own frame.
 #[inline]
-pub(super) fn standoff(faces: &[Face], points: &[Vec3], body: &Cylinder) -> Option<Standoff> {
-    match from_face(faces, body) {
-        found if faces.is_empty() || found.is_some_and(|it| it.is_exact) => found,
-        found => match from_corner(points, body) {
-            Some(corner) if corner.is_exact || found.is_none_or(|it| it.gap < corner.gap) => {
-                Some(corner)
-            }
-            _ => found,
-        },
-    }
+pub(super) fn standoff(
+    faces: &[Face],
+    points: &[Vec3],
+    body: &Cylinder,
+    suffices: impl Fn(f64, DVec3) -> bool,
+) -> Option<Standoff> {
+    let facing = Facing::of(faces, body)?;
+    let is_final = |it: &Standoff| it.is_exact || suffices(it.gap, it.normal);
+    let or = |best: Option<Standoff>, next: &dyn Fn() -> Option<Standoff>| match best {
+        Some(best) if is_final(&best) => Some(best),
+        _ => next().filter(|it| it.is_exact || best.is_none_or(|best| best.gap < it.gap)).or(best),
+    };
+    let best = or(facing.standoff(), &|| from_corner(points, body));
+    or(best, &|| facing.over_edge(points, body))
 }
 
 /// The upright plane that faces the body's axis from the corner that is nearest to it on the map.
@@ -95,26 +101,67 @@ fn from_corner(points: &[Vec3], body: &Cylinder) -> Option<Standoff> {
     })
 }
 
+/// The face that a body is furthest in front of, or least behind.
+struct Facing<'a> {
+    face: &'a Face,
+    room: f64,
+    /// The face past whose edge the body's nearest point lies furthest, if there is one.
+    past: Option<&'a Face>,
+}
+
+impl<'a> Facing<'a> {
+    #[inline]
+    fn of(faces: &'a [Face], body: &Cylinder) -> Option<Self> {
+        let half_height = body.height * 0.5;
+        let middle = body.feet + DVec3::Y * half_height;
+        let (face, room) = greatest(faces, f64::MIN, |face| {
+            let reach = half_height * face.normal.y.abs() + body.radius * face.lean;
+            middle.dot(face.normal) - face.offset - reach
+        })?;
+        let y = match face.normal.y {
+            0.0 => face.middle_y.max(body.feet.y).min(body.feet.y + body.height),
+            up => middle.y - half_height.copysign(up),
+        };
+        let opposite = (middle - face.outwards * body.radius).with_y(y) - face.normal * room;
+        let past = greatest(faces, 1e-9, |it| opposite.dot(it.normal) - it.offset);
+        Some(Self { face, room, past: past.map(|it| it.0) })
+    }
+
+    #[inline]
+    fn standoff(&self) -> Option<Standoff> {
+        let Self { face, room, past } = *self;
+        (room > 0.0).then_some(Standoff {
+            gap: room,
+            normal: face.normal,
+            is_exact: past.is_none(),
+        })
+    }
+
+    /// The plane between the body's rim and the edge that it hangs over.
+    fn over_edge(&self, points: &[Vec3], body: &Cylinder) -> Option<Standoff> {
+        let past = self.past?;
+        let ends = std::num::NonZero::new(self.face.corners & past.corners)?;
+        let [a, b] = [ends.trailing_zeros(), ends.ilog2()].map(|at| points[at as usize].as_dvec3());
+        let is_above = self.face.normal.y + past.normal.y > 0.0;
+        let (distance, normal) = rim::across(a, b, body, is_above)?;
+        let lowest = body.feet.dot(normal) + (body.height * normal.y).min(0.0)
+            - body.radius * normal.xz().length();
+        let gap = lowest - hull::furthest(points, |it| it.dot(normal)).dot(normal);
+        (gap > 0.0).then_some(Standoff { gap, normal, is_exact: distance - gap <= 1e-9 })
+    }
+}
+
+/// The first face with the greatest `measure` above `least`, and that measure.
 #[inline]
-fn from_face(faces: &[Face], body: &Cylinder) -> Option<Standoff> {
-    let half_height = body.height * 0.5;
-    let middle = body.feet + DVec3::Y * half_height;
-    let (mut gap, mut furthest) = (0.0, None);
+fn greatest(faces: &[Face], least: f64, measure: impl Fn(&Face) -> f64) -> Option<(&Face, f64)> {
+    let (mut best, mut most) = (None, least);
     for face in faces {
-        let reach = half_height * face.normal.y.abs() + body.radius * face.lean;
-        let room = middle.dot(face.normal) - face.offset - reach;
-        if room > gap {
-            (gap, furthest) = (room, Some(face));
+        let measured = measure(face);
+        if measured > most {
+            (best, most) = (Some(face), measured);
         }
     }
-    let &Face { normal, outwards, middle_y, .. } = furthest?;
-    let y = match normal.y {
-        0.0 => middle_y.max(body.feet.y).min(body.feet.y + body.height),
-        up => middle.y - half_height.copysign(up),
-    };
-    let opposite = (middle - outwards * body.radius).with_y(y) - normal * gap;
-    let is_exact = faces.iter().all(|it| opposite.dot(it.normal) <= it.offset + 1e-9);
-    Some(Standoff { gap, normal, is_exact })
+    best.map(|face| (face, most))
 }
 
 #[cfg(test)]
@@ -141,7 +188,9 @@ mod tests {
             let points = Vec::from_iter((0..4 + round % 9).map(|_| rough(point(2.0))));
             let body = Cylinder { feet: point(3.0).as_dvec3(), radius: 0.3, height: 1.8 };
             let is_solid = hull::check(&points).is_ok();
-            let Some(found) = standoff(&of(&points), &points, &body).filter(|_| is_solid) else {
+            let Some(found) =
+                standoff(&of(&points), &points, &body, |_, _| false).filter(|_| is_solid)
+            else {
                 continue;
             };
             let hull = Convex::Hull(points.into());
@@ -155,5 +204,22 @@ mod tests {
             exact += usize::from(found.is_exact);
         }
         assert!(exact > 200, "{exact}");
+    }
+
+    #[test]
+    fn one_who_stands_half_on_a_ramp_needs_no_search() {
+        let floor = [[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [0.0, 0.0, 2.0], [3.0, 0.0, 2.0]];
+        let points = [&floor[..], &[[3.0, 1.5, 0.0], [3.0, 1.5, 2.0]]].concat();
+        let points = Vec::from_iter(points.into_iter().map(Vec3::from));
+        let hull = Convex::Hull(points.clone().into());
+        // The rim meets the side 0.4 m uphill of the axis. The last two are over the top edge.
+        for feet in [[1.0, 0.701, -0.3], [2.0, 1.202, 2.3], [3.2, 1.501, 1.0], [2.9, 1.501, 1.0]] {
+            let body = Cylinder { feet: feet.into(), radius: 0.5, height: 1.8 };
+            let found = standoff(&of(&points), &points, &body, |_, _| false).unwrap();
+            let placed = Placed::new(&hull, &Frame::IDENTITY);
+            let (gap, normal) = placed.gap(&Placed::cylinder(&body), DVec3::ZERO).unwrap();
+            assert!(found.is_exact && (found.gap - gap).abs() < 1e-8, "{feet:?}");
+            assert!(found.normal.distance(normal) < 1e-3, "{feet:?}");
+        }
     }
 }

@@ -6,10 +6,12 @@ mod composite;
 mod error;
 mod extent;
 mod faces;
+mod fans;
 mod figure;
 mod gjk;
 mod hull;
 mod placed;
+mod rim;
 mod sweep;
 mod tree;
 

@@ -90,7 +90,7 @@ impl Placed<'_> {
         let stays_clear = |gap: f64, normal: DVec3| gap + normal.dot(motion).min(0.0) > SKIN + TIE;
         let standoff = match self.core {
             Core::Hull { faces, points, .. } => {
-                faces::standoff(faces, points, &body.at(body.feet - self.centre))
+                faces::standoff(faces, points, &body.at(body.feet - self.centre), stays_clear)
             }
             _ => None,
         };

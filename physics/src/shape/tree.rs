@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Extent;
+use super::fans::{Branch, Fan, Fans};
 use crate::Aabb;
+use crate::lanes::LANES;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Tree {
@@ -58,20 +60,30 @@ impl Tree {
         self.nodes[0].bounds
     }
 
-    /// Visits the pieces of the leaves that meet `region`, in an order that does not depend on it.
-    #[inline]
-    pub(super) fn overlapping(&self, region: &Aabb, mut visit: impl FnMut(usize)) {
-        let mut pending = SmallVec::<[u32; 24]>::from_elem(0, 1);
-        while let Some(index) = pending.pop() {
-            match self.nodes[index as usize] {
-                Node { bounds, .. } if !bounds.intersects(region) => {}
-                Node { first, count: 0, .. } => pending.extend([first + 1, first]),
-                Node { first, count, .. } => {
-                    let pieces = &self.pieces[first as usize..][..count as usize];
-                    pieces.iter().for_each(|&piece| visit(piece as usize));
-                }
+    /// The same tree with up to [`LANES`] branches to a node. Each leaf must be of one piece.
+    pub(super) fn fanned(&self) -> Fans {
+        let (mut fans, mut roots) = (Vec::new(), vec![0]);
+        while let Some(&root) = roots.get(fans.len()) {
+            let mut reached = vec![root];
+            for _ in 0..LANES.ilog2() {
+                let open = |index: u32| match self.nodes[index as usize] {
+                    Node { first, count: 0, .. } => first..first + 2,
+                    _ => index..index + 1,
+                };
+                reached = reached.into_iter().flat_map(open).collect();
             }
+            let branch = |index: u32| match self.nodes[index as usize] {
+                Node { bounds, count: 0, .. } => {
+                    roots.push(index);
+                    (bounds, Branch::Fan(roots.len() as u16 - 1))
+                }
+                Node { bounds, first, .. } => {
+                    (bounds, Branch::Piece(self.pieces[first as usize] as u16))
+                }
+            };
+            fans.push(Fan::new(reached.into_iter().map(branch)));
         }
+        Fans(fans.into())
     }
 
     /// Visits the pieces of the leaves whose `cost` is within `limit`, the cheaper branch first.

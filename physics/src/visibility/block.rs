@@ -5,9 +5,7 @@ use std::hint::black_box;
 use glam::Vec3;
 
 use super::sphere::Sphere;
-
-/// The number of spheres in a block.
-pub(super) const LANES: usize = 8;
+use crate::lanes::{LANES, select_lanes};
 
 /// An unordered list of keyed spheres.
 #[derive(Clone, Debug, Default)]
@@ -139,47 +137,4 @@ impl Block {
         self.radii[lane] = sphere.radius;
         self.keys[lane] = key;
     }
-}
-
-/// Calls `visit` with the index and block of each lane that passes `test`.
-///
-/// The compiler vectorises `test` when it sees eight inlined copies whose results are stored side by
-/// side. So `test` must be `#[inline(always)]`, the lanes are written out, and `black_box` keeps the
-/// store. Take any of these away and it may run a lane at a time, at half the speed.
-///
-/// Testing a batch before visiting any of it keeps mispredicted branches from holding up the loads.
-#[inline(always)]
-pub(super) fn select_lanes<B>(
-    blocks: &[B],
-    test: impl Fn(&B, usize) -> bool,
-    mut visit: impl FnMut(usize, &B),
-) {
-    const BATCH: usize = u64::BITS as usize / LANES;
-    for (number, batch) in blocks.chunks(BATCH).enumerate() {
-        let mut bits = 0;
-        for (offset, block) in batch.iter().enumerate() {
-            let mut flags = [
-                u8::from(test(block, 0)),
-                u8::from(test(block, 1)),
-                u8::from(test(block, 2)),
-                u8::from(test(block, 3)),
-                u8::from(test(block, 4)),
-                u8::from(test(block, 5)),
-                u8::from(test(block, 6)),
-                u8::from(test(block, 7)),
-            ];
-            bits |= pack(*black_box(&mut flags)) << (offset * LANES);
-        }
-        while bits != 0 {
-            let index = bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            visit(number * BATCH * LANES + index, &batch[index / LANES]);
-        }
-    }
-}
-
-/// Turns bytes of 0 or 1 into bits: the product lines them up in its top byte.
-#[inline(always)]
-fn pack(flags: [u8; LANES]) -> u64 {
-    u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }

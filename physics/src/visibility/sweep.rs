@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::block::{Block, LANES, select_lanes};
+use super::block::Block;
 use super::mover::{Mover, Sight};
 use super::path::{Change, Finds, Leg, Path, crossed};
 use super::sphere::{SLACK, Sphere};
+use crate::lanes::{LANES, select_lanes};
 
 /// Spheres that reach less than twice this share a table. In metres.
 const SMALLEST_CLASS: f32 = 8.0;

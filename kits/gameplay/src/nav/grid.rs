@@ -155,6 +155,7 @@ impl NavGrid {
         self.index(cell).map_or(0..0, |at| self.starts[at]..self.starts[at + 1])
     }
 
+    #[inline]
     pub(super) fn neighbour(&self, node: u32, way: usize) -> Option<u32> {
         let Node { cell: [x, z], steps, .. } = *self.node(node);
         let at = (i32::from(z) + WAYS[way].1) * self.size[0] + i32::from(x) + WAYS[way].0;
@@ -172,6 +173,16 @@ impl NavGrid {
         open(way).filter(|_| way.is_multiple_of(2) || open(way + 1).and(open(way + 7)).is_some())
     }
 
+    /// The [stride](Self::stride) in each way.
+    #[inline]
+    pub(super) fn strides(&self, node: u32, build: &Build) -> [Option<u32>; 8] {
+        let open: [_; 8] =
+            std::array::from_fn(|way| self.neighbour(node, way).filter(|&it| self.fits(it, build)));
+        let cuts_no_corner = |way: usize| open[(way + 1) % 8].and(open[way - 1]).is_some();
+        std::array::from_fn(|way| open[way].filter(|_| way % 2 == 0 || cuts_no_corner(way)))
+    }
+
+    #[inline]
     pub(super) fn stride_cost(&self, onto: u32, way: usize, build: &Build) -> u32 {
         let node = self.node(onto);
         let brushes = node.clearance < build.radius || node.steps.contains(&NONE);

@@ -48,6 +48,21 @@ struct Visit {
     hop: Hop,
 }
 
+/// A node to look at: the least whole cost first, then the least that is left, then the lowest. As one
+/// number, two are compared with no branch.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate(Reverse<u128>);
+
+impl Candidate {
+    fn new(whole: u32, left: u32, node: u32) -> Self {
+        Self(Reverse(u128::from(whole) << 64 | u128::from(left) << 32 | u128::from(node)))
+    }
+
+    fn parts(&self) -> [u32; 3] {
+        [64, 32, 0].map(|shift| (self.0.0 >> shift) as u32)
+    }
+}
+
 thread_local! {
     /// Kept between searches, so that a short one does not pay for the size of the grid.
     static VISITS: RefCell<(u64, Vec<Visit>)> = RefCell::default();
@@ -100,20 +115,20 @@ impl NavGrid {
             visits.resize(visits.len().max(self.nodes.len()), Visit { search: 0, ..first });
             visits[start as usize] = first;
             let left = self.least_cost(start, goal);
-            let mut open = BinaryHeap::from([Reverse((left, left, start))]);
+            let mut open = BinaryHeap::from([Candidate::new(left, left, start)]);
             let (mut nearest, mut settled) = ((left, start), 0);
             while nearest.1 != goal && settled < MOST_SETTLED {
-                let Reverse((whole, left, node)) = open.pop()?;
+                let [whole, left, node] = open.pop()?.parts();
                 let so_far = visits[node as usize].cost;
                 if so_far + left < whole {
                     continue;
                 }
                 settled += 1;
                 nearest = if node == goal { (0, goal) } else { nearest.min((left + 1, node)) };
-                let strides = (0..8).filter_map(|way| {
-                    let to = self.stride(node, way, build)?;
-                    Some((to, self.stride_cost(to, way, build), Hop::Walk))
-                });
+                let strides =
+                    self.strides(node, build).into_iter().zip(0..).filter_map(|(to, way)| {
+                        Some((to?, self.stride_cost(to?, way, build), Hop::Walk))
+                    });
                 let links = self.links_from(node).iter();
                 let links = links.filter(|it| self.makes(it, build) && self.fits(it.to, build));
                 for (to, cost, hop) in strides.chain(links.map(|it| (it.to, it.cost, it.hop))) {
@@ -121,7 +136,7 @@ impl NavGrid {
                     if visit.search != first.search || cost < visit.cost {
                         *visit = Visit { cost, from: node, hop, ..first };
                         let left = self.least_cost(to, goal);
-                        open.push(Reverse((cost.saturating_add(left), left, to)));
+                        open.push(Candidate::new(cost.saturating_add(left), left, to));
                     }
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use demesne_domains::{Aabb, Collider, Entity, EntityId, Value, Vec3};
 
@@ -22,11 +22,30 @@ thread_local! {
     /// a lock would cost more than the rest of one.
     static RECENT: RefCell<[Vec<Recent>; 2]> =
         RefCell::new([(); 2].map(|()| vec![Recent::default(); RECENT_BOXES]));
+    /// For the same reason, the sights that this thread last used, and whose they are.
+    static LAST_SIGHTS: RefCell<(u64, Arc<Sights>)> = RefCell::default();
 }
 
 /// What each cell sees past one set of open shutters, as far as that has been asked.
+#[derive(Default)]
+struct Sights {
+    open: Vec<u8>,
+    by_cell: Vec<OnceLock<InSight>>,
+}
+
+impl Sights {
+    fn are_past(&self, open: &[u8]) -> bool {
+        // Not `==`: memcmp of two empty slices, as a level with no door has, can take 100 ns.
+        self.open.iter().eq(open) && !self.by_cell.is_empty()
+    }
+
+    fn of(&self, cell: u32, visibility: &Visibility) -> &InSight {
+        self.by_cell[cell as usize].get_or_init(|| visibility.seen_from_one(cell, &self.open))
+    }
+}
+
 pub(super) struct Lookouts {
-    sights: RwLock<(Vec<u8>, Vec<OnceLock<InSight>>)>,
+    sights: Mutex<Arc<Sights>>,
     /// From 1.
     serial: u64,
 }
@@ -34,7 +53,7 @@ pub(super) struct Lookouts {
 impl Default for Lookouts {
     fn default() -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        Self { sights: RwLock::default(), serial: MADE.fetch_add(1, Ordering::Relaxed) + 1 }
+        Self { sights: Mutex::default(), serial: MADE.fetch_add(1, Ordering::Relaxed) + 1 }
     }
 }
 
@@ -59,8 +78,8 @@ impl Lookouts {
             let from = self.look_up(observers, visibility, body).numbers();
             let to = self.look_up(targets, visibility, child);
             !from.is_empty()
-                && self.with(visibility, open_shutters(root), |sight| {
-                    !from.iter().any(|&cell| sight(cell).holds(to))
+                && self.with(visibility, open_shutters(root), |sights| {
+                    !from.iter().any(|&cell| sights.of(cell, visibility).holds(to))
                 })
         })
     }
@@ -77,9 +96,9 @@ impl Lookouts {
             let Ok(body) = root.world().entity(id).map(Entity::body) else { return false };
             let own = visibility.cells_touching(bounds(body, body.pos().unwrap_or_default()));
             self.with(visibility, open_shutters(root), |before| {
-                own.numbers()
-                    .iter()
-                    .any(|&cell| *before(cell) != visibility.seen_from_one(cell, open))
+                own.numbers().iter().any(|&cell| {
+                    *before.of(cell, visibility) != visibility.seen_from_one(cell, open)
+                })
             })
         });
         observers
@@ -131,25 +150,19 @@ impl Lookouts {
         &known.2
     }
 
-    fn with<T>(
-        &self,
-        visibility: &Visibility,
-        open: &[u8],
-        read: impl for<'a> FnOnce(&'a (dyn Fn(u32) -> &'a InSight + 'a)) -> T,
-    ) -> T {
-        loop {
-            let known = self.sights.read().unwrap_or_else(PoisonError::into_inner);
-            // Not `==`: memcmp of two empty slices, as a level with no door has, can take 100 ns.
-            if known.0.iter().eq(open) && !known.1.is_empty() {
-                let sights = &known.1;
-                return read(&|cell| {
-                    sights[cell as usize].get_or_init(|| visibility.seen_from_one(cell, open))
-                });
+    #[inline]
+    fn with<T>(&self, visibility: &Visibility, open: &[u8], read: impl FnOnce(&Sights) -> T) -> T {
+        LAST_SIGHTS.with_borrow_mut(|last| {
+            if last.0 != self.serial || !last.1.are_past(open) {
+                let mut shared = self.sights.lock().unwrap_or_else(PoisonError::into_inner);
+                if !shared.are_past(open) {
+                    let by_cell = vec![OnceLock::new(); visibility.cell_count()];
+                    *shared = Arc::new(Sights { open: open.to_vec(), by_cell });
+                }
+                *last = (self.serial, shared.clone());
             }
-            drop(known);
-            let unknown = (open.to_vec(), vec![OnceLock::new(); visibility.cell_count()]);
-            *self.sights.write().unwrap_or_else(PoisonError::into_inner) = unknown;
-        }
+            read(&last.1)
+        })
     }
 }
 
