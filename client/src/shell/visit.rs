@@ -216,7 +216,8 @@ impl Visit {
                 Event::StreamLost(error) => {
                     self.is_travelling = matches!(error, Error::Elsewhere { .. });
                     if !self.is_travelling {
-                        self.parts.notices.warn(format!("the connection was lost: {error}"));
+                        // The screen says so already, and the cause is not for a player to mend.
+                        tracing::warn!(cause = ?error.to_string(), "the connection was lost");
                     }
                 }
                 _ => {}

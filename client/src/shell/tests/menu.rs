@@ -69,8 +69,10 @@ fn a_lost_connection_is_shown_while_it_is_tried_again_and_then_ends_in_the_menu(
     guest.until("he has arrived", |it| it.shell.has_arrived());
 
     host.shell.leave().unwrap();
-    guest.until("he is told", |it| !it.shell.has_arrived() || it.has_notice("connection was lost"));
-    guest.until("it gives up", |it| it.shell.menu.trouble.is_some());
+    guest.until("it gives up", |it| {
+        assert!(!(it.shell.has_arrived() && it.has_notice("https://")));
+        it.shell.menu.trouble.is_some()
+    });
     assert!(
         guest.shell.menu.trouble.unwrap().starts_with("lost the connection to http://127.0.0.1")
     );
