@@ -39,18 +39,25 @@ impl Store {
     }
 
     /// Takes the oldest letters for `zone` that are not [delivered](Self::mark_delivered) yet.
+    ///
+    /// A sender's letters wait while it has a recalled one to take back. If a later one were counted
+    /// first, a backup of that moment would send the traveller again, to be ignored as a repeat.
     pub async fn collect(&self, zone: &str, limit: u32) -> Result<Vec<Letter>, Error> {
         let (database, zone) = (self.database.clone(), zone.to_owned());
         self.in_turn(&self.queue, async move {
             let mut writer = database.writer().await?;
             let transaction = writer.begin(Durability::Repeatable).await?;
-            let select = "SELECT serial FROM letters WHERE target = $1 AND state < 2 ORDER BY serial LIMIT $2";
+            let select = "SELECT serial FROM letters WHERE target = $1 AND state < 2
+                          AND sender NOT IN (SELECT sender FROM letters WHERE target = $1 AND state = 3)
+                          ORDER BY serial LIMIT $2";
             let last = transaction.connection.optional(select, &[Param::Text(&zone), Param::Int(limit.into())]).await?;
             let Some(last) = last else { return transaction.roll_back().await.map(|()| Vec::new()) };
             let params = [Param::Text(&zone), Param::Int(last.int(0)?)];
             let take = "UPDATE letters SET state = 1 WHERE target = $1 AND state = 0 AND serial <= $2";
             transaction.connection.execute(take, &params).await?;
-            let select = "SELECT body FROM letters WHERE target = $1 AND state = 1 AND serial <= $2 ORDER BY serial";
+            let select = "SELECT body FROM letters WHERE target = $1 AND state = 1 AND serial <= $2
+                          AND sender NOT IN (SELECT sender FROM letters WHERE target = $1 AND state = 3)
+                          ORDER BY serial";
             let rows = transaction.connection.all(select, &params).await?;
             transaction.commit().await?;
             rows.iter().map(|row| Letter::from_bytes(row.get(0)?).map_err(|it| Error::Damaged(it.message))).collect()

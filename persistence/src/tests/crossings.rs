@@ -6,7 +6,10 @@ use super::place::{allow_inserts, refuse_inserts};
 use super::*;
 use crate::{Card, Journal};
 
-on_both!(one_commit_takes_a_traveller_from_one_zone_and_gives_it_to_the_other);
+on_both!(
+    one_commit_takes_a_traveller_from_one_zone_and_gives_it_to_the_other,
+    no_letter_passes_a_recalled_traveller_until_its_sender_has_it_back
+);
 
 const NAMES: [&str; 2] = ["west", "east"];
 
@@ -68,4 +71,26 @@ async fn one_commit_takes_a_traveller_from_one_zone_and_gives_it_to_the_other(en
         let passport = east.store.passport(ada).await.unwrap().unwrap();
         assert_eq!(passport.zone.as_deref(), Some("east"));
     }
+}
+
+async fn no_letter_passes_a_recalled_traveller_until_its_sender_has_it_back(engine: Engine) {
+    let place = Place::new(engine);
+    let [mut west, east] = Zone::both(&place).await;
+    let mut numbers = Vec::new();
+    for name in ["Ada", "Bo"] {
+        let mut output =
+            west.world.apply([Input::TakeCharacter { account: name.into(), name: name.into() }]);
+        let id = output.outcomes.remove(0).unwrap().entity.unwrap().id();
+        west.journal.submit(output.changes, true);
+        let leaving = west.world.apply([Input::Admin(Op::travel(id, Passage::to("east")))]);
+        west.journal.durable(west.journal.submit(leaving.changes, true)).await.unwrap();
+        numbers.push(west.world.letters_sent());
+    }
+    let first = vec![("west".to_owned(), numbers[0])];
+    west.store.recall(first.clone()).await.unwrap();
+    assert_eq!(east.store.collect("east", 10).await.unwrap(), []);
+
+    west.store.discard(first).await.unwrap();
+    let letters = east.store.collect("east", 10).await.unwrap();
+    assert_eq!(Vec::from_iter(letters.iter().map(|it| it.number)), numbers[1..]);
 }
