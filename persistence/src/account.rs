@@ -31,6 +31,7 @@ pub struct Standing {
 /// An account's rights over the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Role {
     /// It only plays.
     #[default]
@@ -43,11 +44,19 @@ pub enum Role {
 
 /// A ban or a mute.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sanction {
     /// For the player to read.
     pub reason: String,
     /// When it ends, in seconds since 1970 UTC. `None` is never.
     pub until: Option<u64>,
+}
+
+impl Sanction {
+    /// One that ends at `until`, or never.
+    pub fn new(reason: impl Into<String>, until: Option<u64>) -> Self {
+        Self { reason: reason.into(), until }
+    }
 }
 
 impl Account {

@@ -8,6 +8,7 @@ use crate::{Aabb, Impact, MAX_COORDINATE};
 
 /// What fills a cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Matter {
     /// Nothing that a body meets.
     Open,

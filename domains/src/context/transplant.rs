@@ -72,7 +72,10 @@ impl Context<'_> {
         let parent = to.parent.map_or(Ok(self.root()), |id| self.entity(id))?;
         check_pos(parent, to.pos)?;
         let parent = parent.slot;
-        self.mark(slot, [(known::PLANTED_ON, None)])?;
+        let arrival = (terms != Terms::Strict).then_some(true.into());
+        let marks =
+            [(known::PLANTED_ON, None), (known::INSIDE, None), (known::ARRIVED_IN, arrival)];
+        self.mark(slot, marks)?;
         self.transfer(slot, parent, to.pos, to.orientation)?;
         // Only now that all are there, since each may wear or stand on another.
         for slot in grafted {

@@ -14,6 +14,7 @@ pub(crate) const ACCOUNT: &str = "__account";
 pub(crate) const ACTIVE_ROTATION: &str = "active-rotation";
 pub(crate) const AFLOAT: &str = "__afloat";
 pub(crate) const AMOUNT: &str = "amount";
+pub(crate) const ARRIVED_IN: &str = "__arrived-in";
 pub(crate) const BASE: &str = "__base";
 pub(crate) const CAPACITY: &str = "capacity";
 pub(crate) const COOLDOWNS: &str = "_cooldowns";
@@ -43,6 +44,7 @@ const FAR: f64 = MAX_COORDINATE as f64;
 const KNOWN: &[(&str, Expect, bool)] = &[
     (ACCOUNT, Expect::WrittenBy("logging in"), false),
     (AFLOAT, Expect::WrittenBy("floating"), false),
+    (ARRIVED_IN, Expect::WrittenBy("coming from another zone"), false),
     (BASE, Expect::WrittenBy("setting the properties in it"), false),
     (INSIDE, Expect::WrittenBy("entering and leaving triggers"), false),
     (OPENED_BY, Expect::WrittenBy("the uses `open` and `close`"), false),

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gates::ARRIVED_AT;
 use super::letter::Content;
 use super::{Letter, Passage};
 use crate::context::{CORE, Terms};
@@ -49,10 +48,10 @@ impl Context<'_> {
             zone if zones.down.contains(zone) => {
                 format!("the zone {zone:?} is not running; try again soon")
             }
-            // Ops for a zone that is down must not keep travellers from the others.
-            _ => {
+            // Ops that piled up while it was down must not keep travellers out.
+            zone => {
                 return self
-                    .check_outbox(2 * limits::LETTERS)
+                    .check_outbox(zone, 2 * limits::LETTERS)
                     .and_then(|()| put(self, &format!("{LEAVING}{id}"), &passage));
             }
         };
@@ -163,9 +162,7 @@ impl Context<'_> {
         for (ticks, _) in &mut subtree.ops {
             *ticks = ticks.saturating_mul(rate.into()).div_ceil(traveller.tick_rate.max(1).into());
         }
-        let id = self.attach(subtree, to, terms)?;
-        let entity = self.entity(id)?;
-        self.mark(entity.slot, [(ARRIVED_AT, entity.pos().map(Value::from))]).map(|()| id)
+        self.attach(subtree, to, terms)
     }
 
     /// Tells a traveller, and the rulesets around it, why it is still here.

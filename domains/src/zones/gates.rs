@@ -12,8 +12,6 @@ use crate::{Context, Destination, Entity, EntityId, Error, Op, State, Value, pla
 
 const SIDES: [(&str, Vec3); 4] =
     [("+x", Vec3::X), ("-x", Vec3::NEG_X), ("+z", Vec3::Z), ("-z", Vec3::NEG_Z)];
-/// Where an entity came into this zone, until it has met a portal.
-pub(super) const ARRIVED_AT: &str = "__arrived-at";
 /// The tick at which a walker was last told that an edge is closed.
 const TOLD_AT: &str = "__turned-back-at";
 /// A walker whose body is this near to an edge, and that makes for it, crosses.
@@ -29,18 +27,24 @@ const REMINDER_S: f32 = 2.0;
 pub struct Passage {
     /// The zone.
     pub zone: String,
-    /// In its root. With none, at one of its spawn points.
+    /// In its root. With none, at one of its spawn points, or across the edge that it has walked over.
     pub pos: Option<Vec3>,
     /// Which way it then faces.
     pub yaw: Option<f32>,
-    /// The way in which it has walked over an edge. `pos` is then from the corner of the zone it left.
-    heading: Option<Vec3>,
+    edge: Option<Edge>,
+}
+
+/// Where a walker has left its zone.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Edge {
+    from_corner: Vec3,
+    heading: Vec3,
 }
 
 impl Passage {
     /// To a spawn point of `zone`.
     pub fn to(zone: impl Into<String>) -> Self {
-        Self { zone: zone.into(), pos: None, yaw: None, heading: None }
+        Self { zone: zone.into(), pos: None, yaw: None, edge: None }
     }
 
     /// Sets the position.
@@ -57,17 +61,17 @@ impl Passage {
 
     pub(super) fn destination(&self, context: &mut Context<'_>) -> Destination {
         let bounds = context.root().bounds();
-        let mut to = match (self.pos, self.heading.zip(bounds)) {
-            (Some(pos), Some((heading, bounds))) => across(pos, heading, bounds).into(),
-            (Some(pos), None) => pos.into(),
-            (None, _) => players::spawn_point(context).unwrap_or_default(),
+        let mut to = match (self.pos, self.edge.zip(bounds)) {
+            (Some(pos), _) => pos.into(),
+            (None, Some((edge, bounds))) => across(edge, bounds).into(),
+            (None, None) => players::spawn_point(context).unwrap_or_default(),
         };
         to.orientation = self.yaw.map(yaw_rotation).or(to.orientation);
         to
     }
 }
 
-fn across(from_corner: Vec3, heading: Vec3, bounds: Aabb) -> Vec3 {
+fn across(Edge { from_corner, heading }: Edge, bounds: Aabb) -> Vec3 {
     let near_side = if heading.max_element() > 0.0 { bounds.min } else { bounds.max };
     let along = bounds.min.with_y(0.0) + from_corner;
     bounds.clamp(Vec3::select(heading.cmpeq(Vec3::ZERO), along, near_side + heading * INSET_M))
@@ -122,8 +126,8 @@ impl State {
             let mut ways =
                 SIDES.into_iter().zip(zones).filter_map(|(side, zone)| Some((side.1, zone?)));
             let (heading, zone) = ways.find(|it| is_leaving(it.0))?;
-            let passage = Passage::to(zone).at(pos - bounds.min.with_y(0.0));
-            Some((walker.id(), Passage { heading: Some(heading), ..passage }))
+            let edge = Some(Edge { from_corner: pos - bounds.min.with_y(0.0), heading });
+            Some((walker.id(), Passage { edge, ..Passage::to(zone) }))
         };
         walkers.iter().filter_map(|&slot| crossing(self.at(slot))).collect()
     }
@@ -148,11 +152,8 @@ impl Context<'_> {
         };
         let Some(passage) = portal.passage_for(entity) else { return Ok(()) };
         // One that has arrived inside a portal must first step out of it.
-        let arrival = entity.prop(ARRIVED_AT).and_then(Value::as_vec3).zip(entity.pos());
-        let has_just_come =
-            arrival.is_some_and(|(then, now)| (then - now).with_y(0.0).length() < 0.5);
-        self.mark(entity.slot, [(ARRIVED_AT, None)])?;
-        match has_just_come {
+        let arrived_in = entity.prop(known::ARRIVED_IN).and_then(Value::as_list);
+        match arrived_in.is_some_and(|it| it.contains(&trigger.into())) {
             true => Ok(()),
             false => (self.apply(Op::travel(visitor, passage)).map(drop))
                 .or_else(|error| self.turn_back(visitor, &error.message)),

@@ -35,6 +35,7 @@ pub(super) enum Content {
 /// Where a player's character is. Of two with one name, that with the higher id and then the more
 /// journeys is the later.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Passport {
     /// The character.
     pub id: EntityId,
@@ -46,6 +47,20 @@ pub struct Passport {
     pub zone: Option<String>,
     /// How often that has changed.
     pub journeys: u64,
+}
+
+impl Passport {
+    /// For a store that reads one back.
+    #[doc(hidden)]
+    pub fn new(
+        id: EntityId,
+        name: String,
+        account: String,
+        zone: Option<String>,
+        journeys: u64,
+    ) -> Self {
+        Self { id, name, account, zone, journeys }
+    }
 }
 
 impl Letter {

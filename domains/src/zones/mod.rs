@@ -9,6 +9,8 @@ mod crossing;
 mod gates;
 mod letter;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use gates::Passage;
@@ -41,7 +43,15 @@ pub struct Zones {
 #[derive(Default, Serialize, Deserialize)]
 struct Tally {
     sent: u64,
-    waiting: usize,
+    /// The letters in the outbox, by target.
+    #[serde(default)]
+    waiting_for: BTreeMap<String, usize>,
+}
+
+/// The part of a letter that is quick to decode.
+#[derive(Deserialize)]
+struct Address {
+    to: Option<String>,
 }
 
 impl Zones {
@@ -124,7 +134,7 @@ impl Context<'_> {
             return self.send(op);
         }
         op.check()?;
-        self.check_outbox(limits::LETTERS)?;
+        self.check_outbox(zone, limits::LETTERS)?;
         self.write_letter(Some(zone), Vec::new(), Content::Op { to, name: name.to_owned(), data })
     }
 
@@ -156,9 +166,14 @@ impl Context<'_> {
     pub(crate) fn forget(&mut self, number: u64) -> Result<Option<Record>, Error> {
         let key = outbox_key(number);
         let Some(record) = self.record(CORE, &key).cloned() else { return Ok(None) };
-        let tally: Tally = self.core_record(TALLY).unwrap_or_default();
+        let mut tally: Tally = self.core_record(TALLY).unwrap_or_default();
+        if let Some(zone) = record.decode().ok().and_then(|it: Address| it.to)
+            && let Some(waiting @ 2..) = tally.waiting_for.remove(&zone)
+        {
+            tally.waiting_for.insert(zone, waiting - 1);
+        }
         self.remove_record(&key);
-        put(self, TALLY, &Tally { waiting: tally.waiting.saturating_sub(1), ..tally })?;
+        put(self, TALLY, &tally)?;
         Ok(Some(record))
     }
 
@@ -170,9 +185,12 @@ impl Context<'_> {
         self.write_letter(None, passports, Content::Nothing)
     }
 
-    fn check_outbox(&self, limit: usize) -> Result<(), Error> {
-        match self.core_record::<Tally>(TALLY) {
-            Some(it) if it.waiting >= limit => Err(Error::limit("the outbox", limit, "letters")),
+    /// Each target has a limit of its own, so that one that is down holds up no other.
+    fn check_outbox(&self, zone: &str, limit: usize) -> Result<(), Error> {
+        match self.core_record(TALLY).and_then(|it: Tally| it.waiting_for.get(zone).copied()) {
+            Some(waiting) if waiting >= limit => {
+                Err(Error::limit(format!("what waits for the zone {zone:?}"), limit, "letters"))
+            }
             _ => Ok(()),
         }
     }
@@ -184,11 +202,13 @@ impl Context<'_> {
         content: Content,
     ) -> Result<(), Error> {
         let mut core = self.rebound(None);
-        let Tally { sent, waiting } = core.core_record(TALLY).unwrap_or_default();
+        let mut tally: Tally = core.core_record(TALLY).unwrap_or_default();
         let (from, to) = (core.zones().here, to.map(str::to_owned));
-        let letter = Letter { from, number: sent + 1, to, passports, content };
+        tally.sent += 1;
+        to.iter().for_each(|zone| *tally.waiting_for.entry(zone.clone()).or_default() += 1);
+        let letter = Letter { from, number: tally.sent, to, passports, content };
         put(&mut core, &outbox_key(letter.number), &letter)?;
-        put(&mut core, TALLY, &Tally { sent: letter.number, waiting: waiting + 1 })
+        put(&mut core, TALLY, &tally)
     }
 }
 

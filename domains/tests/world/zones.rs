@@ -7,7 +7,7 @@ use demesne_domains::{
 
 const NAMES: [&str; 2] = ["west", "east"];
 
-/// Notes each op `note`, sends each `relay` east as one, and lets in nothing that is `cursed`.
+/// Notes each op `note`, sends each `relay` on as one, and lets in nothing that is `cursed`.
 struct Clerk;
 
 impl Ruleset for Clerk {
@@ -18,7 +18,7 @@ impl Ruleset for Clerk {
     fn on_op(&self, context: &mut Context<'_>, op: &mut Op) -> Result<Flow, Error> {
         match &op.verb {
             Verb::Named { name, data, .. } if name == "relay" => {
-                context.post("east", None, "note", data.clone())?
+                context.post(data.as_str().unwrap_or("east"), None, "note", data.clone())?
             }
             Verb::Named { data, .. } => {
                 let notes =
@@ -83,6 +83,12 @@ fn carry(from: &Harness, to: &mut Harness) {
     to.input(Input::Receive(letters.filter(|it| it.to.is_some()).collect())).unwrap();
 }
 
+/// It is 2 m wide.
+fn gate(pos: [f32; 3], portal: Value) -> NewEntity {
+    let fixed = NewEntity::of("thing").at(pos).with("mode", "fixed");
+    fixed.with("trigger", true).with("bbox", [-1, 0, -1, 1, 2, 1]).with("portal", portal)
+}
+
 fn excuses(zone: &mut Harness) -> Vec<String> {
     let excuse = |it| match it {
         Event::Named { name, data, .. } if name == "turned-back" => Some(data.as_str()?.to_owned()),
@@ -95,15 +101,7 @@ fn excuses(zone: &mut Harness) -> Vec<String> {
 fn a_portal_takes_a_character_with_all_it_holds_once_whatever_crashes_and_repeats() {
     let ([mut west, mut east], [ada, heirloom]) = world();
     let portal = Value::map([("zone", "East".into()), ("pos", [3, 0, 4].into())]);
-    west.create(
-        NewEntity::of("thing")
-            .at([0.0, 0.0, -2.0])
-            .with("mode", "fixed")
-            .with("trigger", true)
-            .with("bbox", [-1, 0, -1, 1, 2, 1])
-            .with("portal", portal),
-    )
-    .unwrap();
+    west.create(gate([0.0, 0.0, -2.0], portal)).unwrap();
     west.act(ada, Op::talk(ada, "Farewell")).unwrap();
     west.step([Input::Steer { entity: ada, propel: Vec3::NEG_Z, yaw: None }]);
     west.run(30);
@@ -126,6 +124,75 @@ fn a_portal_takes_a_character_with_all_it_holds_once_whatever_crashes_and_repeat
         (west.entity(heirloom).unwrap().prop("name"), east.entity_count()),
         (Some(&"ring".into()), 1)
     );
+}
+
+/// Ada has come to the east at `x`, where two portals to the west overlap about the origin.
+fn arrival_at(x: f32) -> (Harness, EntityId) {
+    let ([mut west, mut east], [ada, _]) = world();
+    for z in [0.0, 0.5] {
+        east.create(gate([0.0, 0.0, z], Value::map([("zone", "west".into())]))).unwrap();
+    }
+    west.admin(Op::travel(ada, Passage::to("east").at([x, 0.0, 0.0]))).unwrap();
+    carry(&west, &mut east);
+    east.join("Ada").unwrap();
+    east.run(3);
+    (east, ada)
+}
+
+fn walk(zone: &mut Harness, entity: EntityId, propel: Vec3) {
+    zone.step([Input::Steer { entity, propel, yaw: None }]);
+    zone.run(20);
+}
+
+#[test]
+fn one_who_arrives_in_portals_stays_through_any_login_until_it_steps_out_and_in() {
+    let (mut east, ada) = arrival_at(0.0);
+    east.restart(rules("east")).unwrap();
+    east.join("Ada").unwrap();
+    east.run(3);
+    walk(&mut east, ada, Vec3::X);
+    assert!(east.entity(ada).unwrap().pos().unwrap().x > 2.0);
+    walk(&mut east, ada, Vec3::NEG_X);
+    assert!(east.entity(ada).is_err());
+}
+
+#[test]
+fn one_who_arrives_beside_a_portal_is_taken_at_its_first_step_in() {
+    let (mut east, ada) = arrival_at(1.4);
+    assert!(east.entity(ada).is_ok());
+    walk(&mut east, ada, Vec3::NEG_X);
+    assert!(east.entity(ada).is_err());
+}
+
+#[test]
+fn a_thing_that_is_turned_back_in_a_portal_goes_at_its_next_entry() {
+    let ([mut west, _], _) = world();
+    let portal = Value::map([("zone", "east".into()), ("takes", "all".into())]);
+    let (inside, outside) = ([5.0, 0.0, 5.0], [-5.0, 0.0, 5.0]);
+    west.create(gate(inside, portal)).unwrap();
+    let stone = west.create(NewEntity::of("thing").at(inside)).unwrap();
+    west.run(3);
+    west.input(Input::Recall(west.letters_sent())).unwrap();
+    for pos in [outside, inside] {
+        west.run(3);
+        west.admin(Op::move_to(stone, pos)).unwrap();
+    }
+    west.run(3);
+    assert!(west.entity(stone).is_err());
+}
+
+#[test]
+fn letters_that_wait_for_one_zone_hold_up_none_for_another() {
+    let ([mut west, _], _) = world();
+    west.input(Input::Zones(Zones::new("west", ["west", "east", "north"]).into())).unwrap();
+    let root = west.root().id();
+    let relay = |zone: &str| Op::named(root, "relay", zone);
+    west.step((0..10_000).map(|_| Input::Admin(relay("east"))));
+    assert_eq!(west.admin(relay("east")).unwrap_err().code, Code::Limit);
+    let last = west.letters_sent();
+    west.admin(relay("north")).unwrap();
+    west.input(Input::Forget(vec![last])).unwrap();
+    assert_eq!([(); 2].map(|()| west.admin(relay("east")).is_ok()), [true, false]);
 }
 
 #[test]

@@ -64,7 +64,13 @@ fn say(context: &mut Context<'_>, id: EntityId, text: &str) -> Result<Flow, Erro
     match (&*word.to_lowercase(), rest.trim(), rest.split_once(':')) {
         ("/all", text, _) if !text.is_empty() => {
             let line = format!("{name}, to all: {text}");
-            zones.names.iter().try_for_each(|zone| context.post(zone, None, CHAT, &*line))?;
+            for zone in &zones.names {
+                match context.post(zone, None, CHAT, &*line) {
+                    // A zone that has long been down misses it, and the others do not.
+                    Err(error) if error.code == Code::Limit && zones.down.contains(zone) => {}
+                    posted => posted?,
+                }
+            }
         }
         ("/mail", _, Some((to, text))) if !text.trim().is_empty() => {
             let line = format!("Mail from {name}: {}", text.trim());

@@ -73,7 +73,7 @@ pub(super) async fn note(
         "INSERT INTO characters VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (key) DO UPDATE
                   SET name = $2, account = $3, id = $4, zone = $5, journeys = $6
                   WHERE (characters.id, characters.journeys) < ($4, $6)";
-    for Passport { id, name, account, zone, journeys } in passports {
+    for Passport { id, name, account, zone, journeys, .. } in passports {
         let (key, [id, journeys]) =
             (name.to_lowercase(), [id.0, *journeys].map(|it| Param::Int(it.cast_signed())));
         let params = [
@@ -92,7 +92,7 @@ pub(super) async fn note(
 fn living(rows: &[Row]) -> Result<Vec<Passport>, Error> {
     let passport = |row: &Row| {
         let (id, journeys) = (EntityId(row.int(0)?.cast_unsigned()), row.int(4)?.cast_unsigned());
-        Ok(Passport { id, name: row.get(1)?, account: row.get(2)?, zone: row.get(3)?, journeys })
+        Ok(Passport::new(id, row.get(1)?, row.get(2)?, row.get(3)?, journeys))
     };
     let all = rows.iter().map(passport).collect::<Result<Vec<_>, Error>>()?;
     Ok(all.into_iter().filter(|it| it.zone.is_some()).collect())

@@ -107,7 +107,7 @@ impl Interceptor for Gate {
             Role::ReadOnly => Err(Status::permission_denied(
                 "the account is read-only, and that needs the role admin",
             )),
-            Role::Player => Err(Status::permission_denied(
+            _ => Err(Status::permission_denied(
                 "the account is a player's; an admin can change that with `world-admin role`",
             )),
         }

@@ -132,9 +132,9 @@ impl Moderation {
     fn describe(&self, key: &str, account: Account) -> v1::Account {
         let Account { name, password_hash, standing, .. } = account;
         let role = match standing.role {
-            Role::Player => v1::Role::Player,
-            Role::ReadOnly => v1::Role::ReadOnly,
             Role::Admin => v1::Role::Admin,
+            Role::ReadOnly => v1::Role::ReadOnly,
+            _ => v1::Role::Player,
         };
         let [ban, mute] = [standing.ban, standing.mute].map(|sanction| {
             sanction
@@ -148,7 +148,7 @@ impl Moderation {
 
 /// What a player is told, if the sanction is in force. `state` is such as "banned".
 pub(super) fn refusal(state: &str, sanction: &Option<Sanction>) -> Option<Status> {
-    let Sanction { reason, until } = sanction.as_ref().filter(|it| is_in_force(it))?;
+    let Sanction { reason, until, .. } = sanction.as_ref().filter(|it| is_in_force(it))?;
     let until = until.map(|until| UNIX_EPOCH + Duration::from_secs(until.min(LAST_SECOND)));
     let until = until.map(|until| format!(" until {}", humantime::format_rfc3339_seconds(until)));
     let (until, reason) = (until.unwrap_or_default(), because(reason));
@@ -166,7 +166,7 @@ fn sanction(reason: String, duration_s: Option<u64>) -> Result<Sanction, Status>
         ));
     }
     // Rounded up, so that it is never shorter than was asked.
-    Ok(Sanction { reason: checked(reason)?, until: duration_s.map(|it| now_s() + 1 + it) })
+    Ok(Sanction::new(checked(reason)?, duration_s.map(|it| now_s() + 1 + it)))
 }
 
 fn checked(reason: String) -> Result<String, Status> {

@@ -10,6 +10,9 @@ struct Sensed {
     /// `None` until it has been in water in this domain.
     submerged: Option<bool>,
     triggers: Vec<EntityId>,
+    /// The triggers in which it came from another zone, and that it has not left since. It is `true`
+    /// for a traveller that has not had a place here yet.
+    arrived_in: Option<Value>,
 }
 
 impl Sensed {
@@ -19,13 +22,17 @@ impl Sensed {
         Self {
             submerged: props.get(known::SUBMERGED).and_then(Value::as_bool),
             triggers: inside.iter().filter_map(Value::as_entity).collect(),
+            arrived_in: props.get(known::ARRIVED_IN).cloned(),
         }
     }
 
     fn now(entity: Entity<'_>, stored: &Self) -> Self {
         let stance = Stance::now(&entity.state.tree, entity.slot);
         let scene = stance.as_ref().and_then(|it| entity.state.scenes.get(it.holder));
-        let (Some(stance), Some(scene)) = (stance, scene) else { return Self::default() };
+        let (Some(stance), Some(scene)) = (stance, scene) else {
+            let arrived_in = stored.arrived_in.clone().filter(|_| entity.profile().parked);
+            return Self { arrived_in, ..Self::default() };
+        };
         let (profile, mut sensed) = (entity.profile(), Self::default());
         let is_wet =
             scene.has_water() && !profile.water && scene.water_at(stance.centre()).is_some();
@@ -36,6 +43,12 @@ impl Sensed {
         {
             let touched = scene.triggers_touching(stance.posed());
             sensed.triggers = touched.into_iter().take(limits::TRIGGERS).map(EntityId).collect();
+        }
+        if let Some(before) = &stored.arrived_in {
+            let now = sensed.triggers.iter().map(|&id| Value::from(id));
+            let still = now.filter(|it| before.as_list().is_none_or(|before| before.contains(it)));
+            sensed.arrived_in =
+                Some(Vec::from_iter(still)).filter(|it| !it.is_empty()).map(Value::from);
         }
         sensed
     }
@@ -63,6 +76,7 @@ impl Context<'_> {
             let marks = [
                 (known::SUBMERGED, sensed.submerged.map(Value::from)),
                 (known::INSIDE, (!inside.is_empty()).then(|| inside.into())),
+                (known::ARRIVED_IN, sensed.arrived_in.clone()),
             ];
             self.mark(slot, marks)?;
         }
