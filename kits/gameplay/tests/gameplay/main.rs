@@ -5,5 +5,6 @@ mod grids;
 mod health;
 mod journeys;
 mod mechanisms;
+mod post;
 mod scoring;
 mod support;
