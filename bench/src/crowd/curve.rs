@@ -83,8 +83,9 @@ fn plot(points: &[Point]) -> Result<String> {
     };
     let y = |ms: f64| bottom - (ms.log10() - least) / (greatest - least) * (bottom - top);
 
-    let mut svg = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 380' \
-        font-family='sans-serif' font-size='13'>\n<rect width='760' height='380' fill='white'/>\n"
+    let mut svg = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='-20 0 780 380' \
+        font-family='sans-serif' font-size='13'>\n\
+        <rect x='-20' width='780' height='380' fill='white'/>\n"
         .to_owned();
     let mut draw = |element: String| svg += &(element + "\n");
     let text = |x: f64, y: f64, anchor: &str, color: &str, words: &str| {
