@@ -60,7 +60,8 @@ pub const LAG_S: f32 = 0.25;
 pub(crate) const ACTIONS_REMEMBERED: u64 = 256;
 /// How far above a character's last action the next may be numbered, so that numbers never run out.
 pub const ACTION_LEAP: u64 = 1 << 32;
-/// Letters in a zone's outbox for one target, past which no op is posted there. Travellers may fill it twice over.
+/// Letters in a zone's outbox for one target, past which no op is posted there. Travellers may
+/// fill it twice over.
 pub(crate) const LETTERS: usize = 10_000;
 /// Bytes of an entity that goes to another zone, with all inside it.
 pub(crate) const TRAVELLER_BYTES: usize = 1 << 20;
