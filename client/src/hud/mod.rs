@@ -120,6 +120,11 @@ impl Overlay {
         !self.pieces.panels.is_empty()
     }
 
+    #[cfg(test)]
+    pub(crate) fn has_readout(&self, name: &str) -> bool {
+        self.pieces.readouts.iter().any(|it| it.name == name)
+    }
+
     pub(crate) fn is_typing(&self) -> bool {
         self.has_panel() && self.context().text_edit_focused()
     }

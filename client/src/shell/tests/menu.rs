@@ -69,6 +69,7 @@ fn a_lost_connection_is_shown_while_it_is_tried_again_and_then_ends_in_the_menu(
     guest.until("he has arrived", |it| it.shell.has_arrived());
 
     host.shell.leave().unwrap();
+    guest.until("he is told", |it| it.shell.overlay.has_readout("reconnecting"));
     guest.until("it gives up", |it| {
         assert!(!(it.shell.has_arrived() && it.has_notice("https://")));
         it.shell.menu.trouble.is_some()
