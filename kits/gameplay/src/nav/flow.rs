@@ -80,11 +80,12 @@ impl NavGrid {
                 let is_ahead = self.node(next).is_open && towards(beacon).dot(towards(next)) > 0.7;
                 beacons[node as usize] = if is_ahead { beacon } else { next };
             }
-            let strides = (0..8).filter_map(|way| {
-                let (from, back) = (self.stride(node, way, build)?, (way + 4) % 8);
-                let leads_here = self.neighbour(from, back) == Some(node);
-                leads_here.then(|| (from, self.stride_cost(node, way, build), back))
-            });
+            let strides =
+                self.strides(node, build).into_iter().zip(0..).filter_map(|(from, way)| {
+                    let (from, back) = (from?, (way + 4) % 8);
+                    let leads_here = self.neighbour(from, back) == Some(node);
+                    leads_here.then(|| (from, self.stride_cost(node, way, build), back))
+                });
             let first = self.arrivals.partition_point(|&it| self.links[it as usize].to < node);
             let arrivals =
                 self.arrivals[first..].iter().map(|&it| (it as usize, &self.links[it as usize]));
