@@ -23,6 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_client(grpc)
         .build_server(false)
         .btree_map(".")
+        .enum_attribute(".", "#[non_exhaustive]")
         .skip_debug([".demesne.v1.LoginRequest", ".demesne.v1.LoginResponse"])
         .skip_debug([".demesne.v1.ChangePasswordRequest", ".demesne.v1.ResetPasswordRequest"])
         .compile_fds(compiler.file_descriptor_set())?;

@@ -1,10 +1,9 @@
 //! Carrying out a command.
 
 use demesne_client_lib::{
-    Aabb, Admin, Code, Description, EntityId, Error, Use,
+    Aabb, Admin, Code, Description, EntityId, Error, Surface, Use,
     admin::{
-        Account, Destination, Explanation, Filter, Ground, Nearest, NewEntity, Ray, RayHit,
-        WorldStatus,
+        Account, Destination, Explanation, Filter, Nearest, NewEntity, Ray, RayHit, WorldStatus,
     },
 };
 use tokio::task::JoinSet;
@@ -29,7 +28,7 @@ pub(crate) enum Answer {
     Deleted(EntityId),
     Why(Explanation),
     Uses(Vec<Use>),
-    Ground(Ground),
+    Ground(Surface),
     Ray(Option<RayHit>),
     Nearest(Option<Nearest>),
     Backup { tick: u64 },

@@ -31,7 +31,7 @@ pub(crate) fn render(answer: &Answer) -> Json {
         Answer::Ground(ground) => json!({
             "height": float(ground.height),
             "normal": ground.normal.to_array().map(float),
-            "slope": float(ground.slope),
+            "slope": float(ground.slope()),
         }),
         Answer::Uses(uses) => uses.iter().map(terms).collect(),
         Answer::Ray(None) | Answer::Nearest(None) => Json::Null,

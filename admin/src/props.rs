@@ -32,7 +32,6 @@ pub(crate) fn map_to_json(props: &Props) -> Json {
 
 pub(crate) fn to_json(value: &Value) -> Json {
     match &value.kind {
-        None => Json::Null,
         Some(Kind::Bool(value)) => json!(value),
         Some(Kind::Int(value)) => json!(value),
         Some(Kind::Float(value)) => json!(value),
@@ -41,6 +40,7 @@ pub(crate) fn to_json(value: &Value) -> Json {
         Some(Kind::List(list)) => list.items.iter().map(to_json).collect(),
         Some(Kind::Map(map)) => map_to_json(&map.entries),
         Some(Kind::Entity(id)) => json!({ ENTITY: id.to_string() }),
+        _ => Json::Null,
     }
 }
 

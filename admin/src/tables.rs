@@ -2,8 +2,8 @@
 
 use comfy_table::{Table, presets};
 use demesne_client_lib::{
-    Description, Use, Value,
-    admin::{Explanation, Ground, RayHit, WorldStatus},
+    Description, Surface, Use, Value,
+    admin::{Explanation, RayHit, WorldStatus},
 };
 
 use crate::{
@@ -115,8 +115,8 @@ fn why(why: &Explanation) -> String {
     format!("{verdict}\n\n{}", headed(head, rows))
 }
 
-fn ground(ground: &Ground) -> String {
-    let (radians, degrees) = (decimal(ground.slope), ground.slope.to_degrees());
+fn ground(ground: &Surface) -> String {
+    let (radians, degrees) = (decimal(ground.slope()), ground.slope().to_degrees());
     fields([
         ("height", format!("{} m", decimal(ground.height))),
         ("normal", vector(ground.normal.to_array())),

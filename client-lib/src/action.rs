@@ -4,7 +4,7 @@ use demesne_protocol::v1::{self, action::Kind, trade_action::Step};
 
 use crate::{EntityId, Error, Value, Vec3, wire};
 
-/// Something for a character to do once. [`Player`](crate::Player) has a method for each.
+/// Something for a character to do once. [`Player`](crate::Player) has methods for most.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Action(Kind);
 
@@ -22,7 +22,7 @@ impl Action {
     }
 
     /// Puts an item from the inventory in a slot, such as [`HAND`](crate::HAND), or empties the slot.
-    pub fn outfit(slot: &str, item: Option<EntityId>) -> Self {
+    pub fn equip(slot: &str, item: Option<EntityId>) -> Self {
         Self(Kind::Wield(v1::WieldAction { slot: slot.to_owned(), item: item.map(|it| it.0) }))
     }
 
@@ -53,7 +53,7 @@ impl Action {
     }
 
     /// An op that a ruleset names, to an entity within reach or else to the character.
-    pub fn named(name: &str, target: Option<EntityId>, data: Value) -> Self {
+    pub fn named_op(name: &str, target: Option<EntityId>, data: Value) -> Self {
         let (name, target) = (name.to_owned(), target.map(|id| id.0));
         Self(Kind::Named(v1::NamedAction { target, name, data: Some(data) }))
     }

@@ -42,7 +42,7 @@ impl Description {
     }
 
     /// The item in a slot of its outfit. [`HAND`](crate::HAND) holds the wielded one.
-    pub fn outfit(&self, slot: &str) -> Option<EntityId> {
+    pub fn equipped(&self, slot: &str) -> Option<EntityId> {
         item_in_slot(self.prop("outfit")?, slot)
     }
 }

@@ -27,6 +27,7 @@ pub use demesne_physics::{Aabb, Blocks, Impact, Posed, Shape, Surface};
 /// The wire protocol, for the messages that [`Replica::apply`] takes and the kinds of [`Value`].
 pub use demesne_protocol as protocol;
 pub use demesne_protocol::v1::Value;
+#[doc(no_inline)]
 pub use glam::{Quat, Vec3};
 pub use tonic::Code;
 

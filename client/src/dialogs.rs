@@ -23,7 +23,7 @@ const DIGITS: [Key; 9] = [
 
 /// The bridge for the script kit's dialogs and shops.
 #[derive(Default)]
-pub struct Dialogs {
+pub struct DialogBridge {
     /// The number of the dialog that has been closed or answered here, though the server has yet to
     /// say so, and that of the action that did it.
     left: Option<(i64, u64)>,
@@ -54,7 +54,7 @@ struct Ware {
 /// `choose`, `buy` or `sell`, and which. `None` closes it.
 type Answer = Option<(&'static str, usize)>;
 
-impl Bridge for Dialogs {
+impl Bridge for DialogBridge {
     fn dismiss(&mut self, play: &mut Play<'_>) -> bool {
         self.page(play).inspect(|page| self.answer(page.number, None, play)).is_some()
     }
@@ -80,7 +80,7 @@ impl Bridge for Dialogs {
     }
 }
 
-impl Dialogs {
+impl DialogBridge {
     fn page(&self, play: &Play<'_>) -> Option<Page> {
         let page = Page::read(play.client.replica()).filter(|_| play.client.is_live());
         page.filter(|page| self.left.is_none_or(|(left, _)| left != page.number))
@@ -89,7 +89,7 @@ impl Dialogs {
     fn answer(&mut self, number: i64, answer: Answer, play: &mut Play<'_>) {
         let mut data = Props::from([("number".to_owned(), number.into())]);
         data.extend(answer.map(|(verb, at)| (verb.to_owned(), (at as i64 + 1).into())));
-        let action = play.act(Action::named("dialog", None, data.into()));
+        let action = play.act(Action::named_op("dialog", None, data.into()));
         if answer.is_none_or(|(verb, _)| verb == "choose") {
             self.left = action.map(|action| (number, action));
         }

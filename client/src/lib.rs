@@ -29,14 +29,14 @@ pub use egui;
 pub use self::{
     app::App,
     bridge::{Bridge, Play},
-    dialogs::Dialogs,
+    dialogs::DialogBridge,
     hud::{Canvas, Hud, Icon},
     level::{LevelBridge, MechanismBridge},
     notices::Notices,
     shooter::ShooterBridge,
     stage::{Aim, Files, Loading, Stage},
     stats::{FrameLog, FrameReport, Spread},
-    things::Things,
+    things::ThingBridge,
     view::View,
     voxel::VoxelBridge,
 };

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 use demesne_client::{
-    App, Bridge, Dialogs, LevelBridge, MechanismBridge, Play, ShooterBridge, Things, VoxelBridge,
+    App, Bridge, DialogBridge, LevelBridge, MechanismBridge, Play, ShooterBridge, ThingBridge,
+    VoxelBridge,
 };
 use demesne_client_lib::{Entity, EntityId, Event, Value, Vec3};
 use demesne_domains::Rules;
@@ -21,11 +22,11 @@ fn main() -> ExitCode {
         })
         .with_world_choices(["demo", "voxel", "shooter", "realms"])
         .with_bridge(LevelBridge::default)
-        .with_bridge(|| Things::except_under(&["shooter", "voxel"]))
+        .with_bridge(|| ThingBridge::except_under(&["shooter", "voxel"]))
         .with_bridge(MechanismBridge::default)
         .with_bridge(ShooterBridge::default)
         .with_bridge(VoxelBridge::default)
-        .with_bridge(Dialogs::default)
+        .with_bridge(DialogBridge::default)
         .with_bridge(Harvesting::default)
         .main()
 }

@@ -36,6 +36,7 @@ impl EntityType {
 impl Rules {
     /// If `shape` is one of those that [models](crate::RulesBuilder::with_model) and
     /// [colliders](crate::RulesBuilder::with_collider) give, a number that tells it from the others in these rules.
+    #[doc(hidden)]
     pub fn model_number(&self, shape: &Shape) -> Option<u32> {
         let mut numbered = self.catalogue.model_shapes().zip(0..);
         numbered.find(|(known, _)| *known == shape).map(|(_, number)| number)

@@ -48,6 +48,7 @@ pub enum Input {
     Join(EntityId),
     /// Notes which login plays a character that has joined. Later logins have higher numbers, so
     /// that one which has lost its stream can be told that another has taken over.
+    #[doc(hidden)]
     Claim(EntityId, u64),
     /// A player's character leaves.
     Leave(EntityId),
@@ -66,9 +67,12 @@ pub enum Input {
     /// Says which zones the world has, and which are down.
     Zones(Box<Zones>),
     /// Letters from other zones, each sender's in order. Any that has come before is ignored.
+    #[doc(hidden)]
     Receive(Vec<Letter>),
     /// Clears the outbox of these letters, which their targets have on disk.
+    #[doc(hidden)]
     Forget(Vec<u64>),
     /// Takes back the traveller of this letter, which has not arrived and never will.
+    #[doc(hidden)]
     Recall(u64),
 }

@@ -39,6 +39,7 @@ mod zones;
 
 pub use collider::Collider;
 pub use context::Context;
+#[doc(no_inline)]
 pub use demesne_physics::{Aabb, Heightfield, Quat, Shape, Vec2, Vec3};
 pub use domain::physical::RayHit;
 pub use domain::{Domain, Measure, Verdict};
@@ -71,4 +72,6 @@ pub use subtree::Subtree;
 pub use things::{Offered, Timer, TradeStep, Use};
 pub use trace::{Remark, TracedOp, Tracing};
 pub use world::World;
-pub use zones::{Letter, Passage, Passport, Zones};
+#[doc(hidden)]
+pub use zones::{Letter, Passport};
+pub use zones::{Passage, Zones};

@@ -37,7 +37,7 @@ pub const TICK_RATE: u32 = 240;
 /// Items in one stack. A JSON number holds every such amount exactly.
 pub const AMOUNT: u64 = 1_000_000_000_000_000;
 /// The length of a `velocity`, in m/s, and of a `spin`, in rad/s.
-pub const SPEED: usize = 1000;
+pub const SPEED: f32 = 1000.0;
 /// Parts of one compound shape.
 pub const PARTS: usize = 256;
 /// Triggers that one entity counts as inside at once.
@@ -45,7 +45,7 @@ pub(crate) const TRIGGERS: usize = 64;
 /// Entities that have one container open at once.
 pub(crate) const OPENERS: usize = 1024;
 /// Seconds in a task, a cooldown or an effect: a year.
-pub const SECONDS: usize = 366 * 24 * 60 * 60;
+pub const SECONDS: f32 = 366.0 * 24.0 * 60.0 * 60.0;
 /// Things in one side of a trade.
 pub(crate) const OFFERED: usize = 64;
 /// Trades that one entity has open at once.

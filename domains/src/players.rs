@@ -90,6 +90,7 @@ impl State {
     }
 
     /// Those of the characters in this zone: of one account, or else of all.
+    #[doc(hidden)]
     pub fn passports(&self, account: Option<&str>) -> Vec<Passport> {
         let all = || {
             self.records(CORE, "account/").map(|it| it.0["account/".len()..].to_owned()).collect()
@@ -116,12 +117,14 @@ impl State {
     }
 
     /// The account that has a character of this name, in the form by which names are compared.
+    #[doc(hidden)]
     pub fn account_behind(&self, character_name: &str) -> Option<&str> {
         let id = self.core_record(&format!("name/{}", character_name.to_lowercase()))?;
         self.entity(id).ok()?.prop(known::ACCOUNT)?.as_str()
     }
 
     /// The number of a character's last [`Input::Claim`](crate::Input::Claim), or 0.
+    #[doc(hidden)]
     pub fn claim(&self, character: EntityId) -> u64 {
         self.core_record(&format!("claim/{character}")).unwrap_or(0)
     }

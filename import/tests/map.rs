@@ -68,9 +68,7 @@ fn first<'a>(level: &'a Level, kind: &str) -> &'a LevelEntity {
 /// The imported world, with a player at its start.
 fn play(imported: &Imported) -> (Harness, EntityId) {
     let rules = demesne_gameplay::with_rulesets(Rules::builder());
-    let rules = demesne_gameplay::mechanism_types()
-        .into_iter()
-        .fold(rules, |all, it| all.with_base_type(it));
+    let rules = demesne_gameplay::mechanism_types().fold(rules, |all, it| all.with_base_type(it));
     let (mut rules, seeds) = Levels::install(rules, Scenery::new(imported.level.clone()).unwrap());
     for (name, props) in imported.files["types/quake.toml"].parse::<toml::Table>().unwrap() {
         let props = props.as_table().unwrap().iter().filter(|it| it.0 != "look");

@@ -22,9 +22,10 @@ pub use blocks::{Blocks, Matter, cells_along};
 #[cfg(feature = "bodies")]
 pub use bodies::{Bodies, BodySettings, BodyState, DamagedBodies};
 pub use collision::{Collision, Contact, Cylinder, Hit, SKIN};
+#[doc(no_inline)]
 pub use glam::{DVec3, IVec3, Quat, Vec2, Vec3};
 pub use lookup::Lookup;
-pub use mover::{Body, MoverSettings, MoverState, Stepped, step_mover};
+pub use mover::{MoverSettings, MoverState, Stepped, WalkerBody, step_mover};
 pub use scene::{
     GhostHandle, Scene, StaticHandle, TriggerHandle, WalkerHandle, Water, WaterHandle,
 };

@@ -40,6 +40,7 @@ pub(crate) struct StoredProbe {
 /// All the light on [`lightmapped`](crate::Material::lightmapped) surfaces. It is filtered
 /// bilinearly, so each chart needs a border.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Lightmap<'a> {
     /// Its width and height.
     pub size: UVec2,
@@ -49,6 +50,7 @@ pub struct Lightmap<'a> {
 
 /// The light at evenly spaced points, which all else within them takes in place of the sky's.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct LightGrid<'a> {
     /// Where the first point is.
     pub origin: DVec3,
@@ -71,6 +73,7 @@ pub struct LightPoint {
 
 /// What is seen from a point, for glossy surfaces near it to reflect.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ReflectionProbe<'a> {
     /// Where it was seen from.
     pub position: DVec3,
@@ -84,6 +87,32 @@ pub struct ReflectionProbe<'a> {
     pub levels: u32,
     /// Level by level, the faces +x, -x, +y, -y, +z and -z as in a Vulkan cube, rows from the top.
     pub texels: &'a [Rgbm],
+}
+
+impl<'a> Lightmap<'a> {
+    /// A lightmap of this width and height.
+    pub fn new(size: UVec2, texels: &'a [Rgbm]) -> Self {
+        Self { size, texels }
+    }
+}
+
+impl<'a> LightGrid<'a> {
+    /// A grid of `counts` points from `origin`.
+    pub fn new(
+        origin: DVec3,
+        spacing: Vec3,
+        counts: UVec3,
+        points: &'a [Option<LightPoint>],
+    ) -> Self {
+        Self { origin, spacing, counts, points }
+    }
+}
+
+impl<'a> ReflectionProbe<'a> {
+    /// A probe whose `intensity` is 1.
+    pub fn new(position: DVec3, radius: f32, size: u32, levels: u32, texels: &'a [Rgbm]) -> Self {
+        Self { position, radius, intensity: 1.0, size, levels, texels }
+    }
 }
 
 /// Why there is no baked light.

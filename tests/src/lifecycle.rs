@@ -134,7 +134,7 @@ async fn gentle_strip(admin: &Admin) -> Vec3 {
             else {
                 break;
             };
-            length = if first.slope.max(second.slope) < 0.35 { length + 1 } else { 0 };
+            length = if first.slope().max(second.slope()) < 0.35 { length + 1 } else { 0 };
             if length > STRIP_M + 1 {
                 return Vec3::new(x - f32::from(STRIP_M), 0.0, z);
             }

@@ -132,14 +132,14 @@ async fn a_worn_item_changes_its_holders_numbers(
         (ada.id(), json!({ "speed-ground": { "add-fraction": 0.25 }, "_luck": { "add": 2 } }));
     let boots = server.make(format!("thing --in {id}"), json!({ "modifiers": modifiers }));
     let numbers = |view: &Replica| ["speed-ground", "_luck"].map(|name| number(view, id, name));
-    ada.outfit("feet", boots).await.unwrap();
+    ada.equip("feet", boots).await.unwrap();
     assert_eq!(numbers(ada.replica()), [Some(5.0), Some(2.0)]);
     until(bo, |view| numbers(view) == [Some(5.0), None]).await;
     assert_eq!(ada.look(id).await.unwrap().prop("__base"), None);
 
     ada.unequip("feet").await.unwrap();
     assert_eq!(numbers(ada.replica()), [Some(4.0), None]);
-    ada.outfit("feet", boots).await.unwrap();
+    ada.equip("feet", boots).await.unwrap();
 }
 
 /// Returns a container that takes a second to open.

@@ -190,7 +190,7 @@ interface Methods {
   SeenBy: [{ target: Id }, { ids: Id[] }];
   Why: [{ observer: Id; target: Id }, { visible: boolean; steps: SightStep[] }];
   Ground: [{ x: number; z: number; domain: Id }, { height: number }];
-  Backup: [{ readable: boolean }, { data: Uint8Array<ArrayBuffer>; tick?: string }];
+  Backup: [{ readable: boolean }, { bytes: Uint8Array<ArrayBuffer>; tick?: string }];
   ListAccounts: [{ page: string }, { accounts: Account[]; nextPage?: string }];
   GetAccount: [{ name: string }, Account];
   SetRole: [{ name: string; role: number }, Account];

@@ -104,7 +104,6 @@ pub(crate) fn read_patch(props: BTreeMap<String, v1::Value>) -> Patch {
 /// The decoder has bounded its depth. The world checks the rest.
 pub(crate) fn read_value(value: v1::Value) -> Value {
     match value.kind {
-        None => Value::Null,
         Some(Kind::Bool(value)) => Value::Bool(value),
         Some(Kind::Int(value)) => Value::Int(value),
         Some(Kind::Float(value)) => Value::Float(value),
@@ -113,6 +112,7 @@ pub(crate) fn read_value(value: v1::Value) -> Value {
         Some(Kind::List(list)) => Value::List(list.items.into_iter().map(read_value).collect()),
         Some(Kind::Map(map)) => Value::Map(read_patch(map.entries)),
         Some(Kind::Entity(id)) => Value::Entity(EntityId(id)),
+        _ => Value::Null,
     }
 }
 
@@ -131,7 +131,6 @@ pub(crate) fn read_quat(quat: v1::Quat) -> Quat {
 /// As `world-admin` prints it, but that bytes are only counted.
 pub(crate) fn json(value: &v1::Value) -> Json {
     match &value.kind {
-        None => Json::Null,
         Some(Kind::Bool(value)) => json!(value),
         Some(Kind::Int(value)) => json!(value),
         Some(Kind::Float(value)) => json!(value),
@@ -140,6 +139,7 @@ pub(crate) fn json(value: &v1::Value) -> Json {
         Some(Kind::List(list)) => list.items.iter().map(json).collect(),
         Some(Kind::Map(map)) => props_json(&map.entries),
         Some(Kind::Entity(id)) => json!({ "$entity": id.to_string() }),
+        _ => Json::Null,
     }
 }
 

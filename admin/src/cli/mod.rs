@@ -309,7 +309,7 @@ impl Command {
             | Self::Sees { id, .. }
             | Self::SeenBy { id, .. }
             | Self::Why { observer: id, .. }
-            | Self::Operation(Operation::Send { id, .. }) => Some(id),
+            | Self::Operation(Operation::Travel { id, .. }) => Some(id),
             Self::Create { parent: id, .. }
             | Self::Find { parent: id, .. }
             | Self::Operation(Operation::Tree { id, .. })

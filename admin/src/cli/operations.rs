@@ -60,9 +60,9 @@ pub(crate) enum Operation {
     },
     /// Send an entity, with all inside it, to another zone
     #[command(
-        after_help = "Examples:\n  world-admin send 40 dungeon\n  world-admin send 12 island --pos -90,8,100"
+        after_help = "Examples:\n  world-admin travel 40 dungeon\n  world-admin travel 12 island --pos -90,8,100"
     )]
-    Send {
+    Travel {
         /// The entity
         id: EntityId,
         /// Where it goes

@@ -41,7 +41,7 @@ pub(crate) async fn run(scope: &Scope, operation: Operation) -> anyhow::Result<R
         Operation::Zones => zones::list(&admin.zones().await?.zones),
         Operation::Servers => zones::servers(&admin.zones().await?),
         Operation::Drain { address, undo } => zones::drain(admin, address.as_deref(), undo).await?,
-        Operation::Send { id, to, pos } => zones::send(admin, id, &to, pos).await?,
+        Operation::Travel { id, to, pos } => zones::travel(admin, id, &to, pos).await?,
         Operation::Announce { text } => {
             let mut told = 0;
             for (_, admin) in &scope.zones {

@@ -97,7 +97,7 @@ pub(super) async fn drain(admin: &Admin, address: Option<&str>, undo: bool) -> R
     }
 }
 
-pub(super) async fn send(
+pub(super) async fn travel(
     admin: &Admin,
     id: EntityId,
     zone: &str,

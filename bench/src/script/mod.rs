@@ -68,7 +68,7 @@ pub(crate) fn run(Options { calls, seconds }: Options) -> Result<Report> {
 fn build(hives: u32) -> Result<World> {
     let script = [("scripts/hive.luau", include_str!("hive.luau"))];
     let rules =
-        Scripts::add_to(Rules::builder(), script).map_err(|faults| anyhow!("{faults:?}"))?;
+        Scripts::install(Rules::builder(), script).map_err(|faults| anyhow!("{faults:?}"))?;
     let hive =
         TypeDeclaration::new("hive").with("script", "hive").with("honey", 0).with("busy", 0.5);
     let rules = rules

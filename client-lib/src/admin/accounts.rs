@@ -153,9 +153,9 @@ fn sanction(name: &str, reason: &str, time: Option<Duration>) -> v1::SanctionReq
 impl From<v1::Account> for Account {
     fn from(account: v1::Account) -> Self {
         let role = match account.role() {
-            v1::Role::Unspecified | v1::Role::Player => Role::Player,
             v1::Role::ReadOnly => Role::ReadOnly,
             v1::Role::Admin => Role::Admin,
+            _ => Role::Player,
         };
         let time = |seconds: u64| UNIX_EPOCH + Duration::from_secs(seconds.min(LAST_SECOND));
         let [ban, mute] = [account.ban, account.mute].map(|sanction| {

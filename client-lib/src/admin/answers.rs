@@ -1,9 +1,8 @@
 //! What the admin calls return, besides entities.
 
 use demesne_protocol::v1;
-use glam::Vec3;
 
-use crate::{EntityId, wire};
+use crate::EntityId;
 
 /// How a world is doing.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,18 +80,6 @@ pub struct SightStep {
     pub margin: Option<f32>,
 }
 
-/// The triangle of ground under a point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Ground {
-    /// Its y at that point.
-    pub height: f32,
-    /// Its unit normal.
-    pub normal: Vec3,
-    /// Radians from flat.
-    pub slope: f32,
-}
-
 impl From<v1::WorldStatus> for WorldStatus {
     fn from(status: v1::WorldStatus) -> Self {
         let v1::StoreStatus { backlog_bytes, backlog_limit_bytes, lag_ms, trouble } =
@@ -132,12 +119,5 @@ impl From<v1::SightStep> for SightStep {
             radius: step.radius,
             margin: step.margin,
         }
-    }
-}
-
-impl From<v1::GroundResponse> for Ground {
-    fn from(ground: v1::GroundResponse) -> Self {
-        let normal = wire::read_vec3_or_zero(ground.normal);
-        Self { height: ground.height, normal, slope: ground.slope }
     }
 }

@@ -52,8 +52,8 @@ impl Admin {
         let mut draft = draft_beside(path).map_err(failure)?;
         let request = v1::BackupRequest { readable: format == BackupFormat::JsonLines };
         let mut pieces = self.client().backup(request).await?.into_inner();
-        while let Some(v1::BackupPiece { data, done, total, tick }) = pieces.message().await? {
-            draft.as_file_mut().write_all(&data).map_err(failure)?;
+        while let Some(v1::BackupPiece { bytes, done, total, tick }) = pieces.message().await? {
+            draft.as_file_mut().write_all(&bytes).map_err(failure)?;
             report(BackupProgress { done, total });
             if let Some(tick) = tick {
                 return publish(draft, path).map(|()| tick).map_err(failure);

@@ -32,14 +32,15 @@ use demesne_protocol::v1::{
 
 pub use self::{
     accounts::{Account, Role, Sanction},
-    answers::{Explanation, Ground, SightStep, StoreStatus, WorldStatus},
+    answers::{Explanation, SightStep, StoreStatus, WorldStatus},
     backup::{BackupFormat, BackupProgress},
     queries::{Nearest, Ray, RayHit},
     requests::{Destination, Filter, NewEntity},
 };
 use crate::{
-    Connection, Description, EntityId, Error, Props, Session, Use,
+    Connection, Description, EntityId, Error, Props, Session, Surface, Use,
     connection::{AuthorisedChannel, Bearer, MAX_MESSAGE_BYTES},
+    wire,
 };
 
 /// A client of the admin service. Clones share one connection.
@@ -230,9 +231,10 @@ impl Admin {
     }
 
     /// The ground at a point of the physical domain that `holder` holds, or else of the root.
-    pub async fn ground(&self, x: f32, z: f32, holder: Option<EntityId>) -> Result<Ground, Error> {
+    pub async fn ground(&self, x: f32, z: f32, holder: Option<EntityId>) -> Result<Surface, Error> {
         let request = v1::GroundRequest { x, z, domain: holder.map(|id| id.0) };
-        Ok(self.client().ground(request).await?.into_inner().into())
+        let ground = self.client().ground(request).await?.into_inner();
+        Ok(Surface { height: ground.height, normal: wire::read_vec3_or_zero(ground.normal) })
     }
 
     /// Stops time. Commands still apply, at once.

@@ -74,8 +74,8 @@ async fn changes_reach_the_server_whole() {
     let patch = Props::from([("mass".into(), Value::NULL)]);
     assert_eq!(admin.set(AXE, patch.clone()).await.unwrap().props, patch);
 
-    assert_eq!(admin.equip(ADA, HAND, Some(AXE)).await.unwrap().outfit(HAND), Some(AXE));
-    assert_eq!(admin.equip(ADA, HAND, None).await.unwrap().outfit(HAND), None);
+    assert_eq!(admin.equip(ADA, HAND, Some(AXE)).await.unwrap().equipped(HAND), Some(AXE));
+    assert_eq!(admin.equip(ADA, HAND, None).await.unwrap().equipped(HAND), None);
 }
 
 #[tokio::test]

@@ -29,6 +29,7 @@ impl Collider {
             }
             collider::Kind::Water(v1::Water { bounds: None }) => Self::Water(None),
             collider::Kind::Water(water) => Self::Water(Some(bounds(water.bounds?)?)),
+            _ => return None,
         })
     }
 }
@@ -47,6 +48,7 @@ pub(super) fn shape(shape: &v1::Shape) -> Option<Shape> {
         shape::Kind::Mesh(mesh) => {
             Blueprint::Mesh(points(&mesh.vertices), mesh.triangles.as_chunks().0.to_vec())
         }
+        _ => return None,
     };
     Shape::from_blueprint(blueprint).ok()
 }
@@ -98,6 +100,7 @@ fn convex(solid: &v1::Convex) -> Option<Convex> {
             Convex::Cylinder { centre, radius, half_height }
         }
         convex::Kind::Hull(hull) => Convex::Hull(points(&hull.points).into()),
+        _ => return None,
     })
 }
 

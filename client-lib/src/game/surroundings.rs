@@ -146,6 +146,7 @@ impl Surroundings {
                 let bbox = water.bounds.map_or(Some(None), |it| colliders::bounds(it).map(Some))?;
                 return Some(Placed::Water(self.scene.insert_water(id, bbox, pos, orientation)));
             }
+            _ => return None,
         };
         Some(Placed::Solid(self.scene.insert_static(id, shape, pos, orientation)))
     }

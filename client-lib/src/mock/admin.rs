@@ -14,7 +14,7 @@ impl AdminService for MockAdmin {
     /// Two pieces. The readable form ends without its second.
     async fn backup(&self, request: Request<v1::BackupRequest>) -> Answer<Self::BackupStream> {
         let piece = |data: &str, done, tick| {
-            Ok(v1::BackupPiece { data: data.into(), done, total: 2, tick })
+            Ok(v1::BackupPiece { bytes: data.into(), done, total: 2, tick })
         };
         let mut pieces = vec![piece("back", 1, None), piece("up", 2, Some(9))];
         pieces.truncate(if request.get_ref().readable { 1 } else { 2 });

@@ -56,17 +56,17 @@ impl Player {
 
     /// Takes an item from the inventory in hand, where others can see it.
     pub async fn wield(&mut self, item: EntityId) -> Result<(), Error> {
-        self.outfit(HAND, item).await
+        self.equip(HAND, item).await
     }
 
     /// Puts an item from the inventory in a slot, where others can see it.
-    pub async fn outfit(&mut self, slot: &str, item: EntityId) -> Result<(), Error> {
-        self.act(Action::outfit(slot, Some(item))).await.map(drop)
+    pub async fn equip(&mut self, slot: &str, item: EntityId) -> Result<(), Error> {
+        self.act(Action::equip(slot, Some(item))).await.map(drop)
     }
 
     /// Empties a slot, such as [`HAND`]. Its item stays in the inventory.
     pub async fn unequip(&mut self, slot: &str) -> Result<(), Error> {
-        self.act(Action::outfit(slot, None)).await.map(drop)
+        self.act(Action::equip(slot, None)).await.map(drop)
     }
 
     /// Speaks to those within the character's `talk-range`.
@@ -117,7 +117,7 @@ impl Player {
         target: Option<EntityId>,
         data: Value,
     ) -> Result<(), Error> {
-        self.act(Action::named(name, target, data)).await.map(drop)
+        self.act(Action::named_op(name, target, data)).await.map(drop)
     }
 
     /// Does any action.

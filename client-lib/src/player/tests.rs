@@ -57,7 +57,7 @@ async fn each_action_is_sent_as_the_protocol_spells_it() {
         player.pick_up(AXE).await?;
         player.put_down(AXE, Some(Vec3::X)).await?;
         player.wield(AXE).await?;
-        player.outfit("belt", AXE).await?;
+        player.equip("belt", AXE).await?;
         player.unequip(HAND).await?;
         player.say("Hi").await?;
         player.use_entity(AXE, "hone").await?;

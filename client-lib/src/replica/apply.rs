@@ -223,6 +223,7 @@ fn read_perception(perception: v1::Perception) -> Option<Event> {
         perception::Kind::KitMessage(v1::KitMessage { kit, kind, bytes }) => {
             Event::Message { kit, kind, bytes }
         }
+        _ => return None,
     })
 }
 

@@ -101,7 +101,7 @@ impl Entity {
     }
 
     /// The item in a slot of its outfit.
-    pub fn outfit(&self, slot: &str) -> Option<EntityId> {
+    pub fn equipped(&self, slot: &str) -> Option<EntityId> {
         item_in_slot(self.prop("outfit")?, slot)
     }
 
@@ -122,7 +122,7 @@ impl Entity {
 
     /// The item in its hand.
     pub fn wielded(&self) -> Option<EntityId> {
-        self.outfit(HAND)
+        self.equipped(HAND)
     }
 
     pub(crate) fn pose(&self) -> Option<Pose> {

@@ -80,11 +80,11 @@ impl Terrain {
 
     fn read(layout: v1::GroundLayout) -> Result<Option<Self>, FrameError> {
         let form = match layout.kind {
-            None => return Ok(None),
             Some(Kind::Floor(height)) => Form::Floor(height),
             Some(Kind::Grid(grid)) => {
                 Form::Tiled(Grid::read(grid).ok_or(FrameError::BadTerrain("an impossible grid"))?)
             }
+            _ => return Ok(None),
         };
         let [min, max] = [layout.min, layout.max].map(wire::read_vec3_or_zero);
         let (holder, bounds) = (EntityId(layout.holder), Aabb { min, max });

@@ -87,7 +87,7 @@ fn an_item_that_is_picked_up_and_wielded_has_no_place_and_is_in_the_hand() {
     assert_eq!((children(&replica, ROOT), children(&replica, ADA)), (vec![ADA, ROCK], vec![AXE]));
     assert_eq!(replica.entity(AXE).unwrap().pos(), None);
     let ada = replica.character().unwrap();
-    assert_eq!((ada.wielded(), ada.outfit("head")), (Some(AXE), None));
+    assert_eq!((ada.wielded(), ada.equipped("head")), (Some(AXE), None));
 }
 
 #[test]

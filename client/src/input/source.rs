@@ -42,7 +42,8 @@ macro_rules! pad {
         /// The parts of a gamepad.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(missing_docs, reason = "the names say it all")]
-        pub enum Pad { $($name),* }
+        #[non_exhaustive]
+pub enum Pad { $($name),* }
 
         const PAD: &[Pad] = &[$(Pad::$name),*];
     };

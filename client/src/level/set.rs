@@ -131,22 +131,18 @@ fn paint(pattern: Pattern) -> Option<Painted> {
 }
 
 fn baked(light: &demesne_level::BakedLight) -> Result<BakedLight> {
+    let demesne_level::LightGrid { origin, spacing, counts, .. } = light.grid;
     let points = light.grid.points().map(|it| it.map(|(faces, sun)| LightPoint { faces, sun }));
-    let grid = LightGrid {
-        origin: light.grid.origin.as_dvec3(),
-        spacing: Vec3::splat(light.grid.spacing),
-        counts: light.grid.counts.into(),
-        points: &Vec::from_iter(points),
-    };
+    let points = Vec::from_iter(points);
+    let grid = LightGrid::new(origin.as_dvec3(), Vec3::splat(spacing), counts.into(), &points);
     let texels = Vec::from_iter(light.probes.iter().map(|it| Vec::from_iter(it.levels()).concat()));
-    let probes = light.probes.iter().zip(&texels).map(|(probe, texels)| ReflectionProbe {
-        position: probe.position.as_dvec3(),
-        radius: probe.radius,
-        intensity: probe.intensity,
-        size: probe.face_size,
-        levels: probe.levels().len() as u32,
-        texels,
+    let probes = light.probes.iter().zip(&texels).map(|(baked, texels)| {
+        let (position, levels) = (baked.position.as_dvec3(), baked.levels().len() as u32);
+        let mut probe =
+            ReflectionProbe::new(position, baked.radius, baked.face_size, levels, texels);
+        probe.intensity = baked.intensity;
+        probe
     });
-    let lightmap = Lightmap { size: light.lightmap.size().into(), texels: light.lightmap.texels() };
+    let lightmap = Lightmap::new(light.lightmap.size().into(), light.lightmap.texels());
     Ok(BakedLight::new(Some(lightmap), Some(grid), &Vec::from_iter(probes))?)
 }

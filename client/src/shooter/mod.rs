@@ -42,8 +42,8 @@ const CONTROLS: &[Control] = &[
 /// The bridge for the ruleset `shooter`: weapons, their effects and the readouts. A shot is seen,
 /// heard and counted at once, and only its damage waits for the server.
 ///
-/// It takes the controls of [`Things`](crate::Things), so add that
-/// [`except_under`](crate::Things::except_under) the shooter.
+/// It takes the controls of [`ThingBridge`](crate::ThingBridge), so add that
+/// [`except_under`](crate::ThingBridge::except_under) the shooter.
 #[derive(Default)]
 pub struct ShooterBridge {
     arsenal: Arsenal,

@@ -24,7 +24,7 @@ const MOST_OPEN: usize = 3;
 /// The bridge for the core's things: the outline and prompt on what is aimed at, the belt of what
 /// is carried, and the inventory and open containers, with drag and drop.
 #[derive(Default)]
-pub struct Things {
+pub struct ThingBridge {
     /// The rulesets under which it is not wanted.
     excepted: &'static [&'static str],
     target: Option<Target>,
@@ -40,7 +40,7 @@ pub struct Things {
     carried: Option<BTreeMap<String, u64>>,
 }
 
-impl Bridge for Things {
+impl Bridge for ThingBridge {
     fn controls(&self) -> &'static [Control] {
         controls::ALL
     }
@@ -151,7 +151,7 @@ impl Bridge for Things {
     }
 }
 
-impl Things {
+impl ThingBridge {
     /// One that stays out of worlds with any of these rulesets, whose bridges need its controls.
     pub fn except_under(rulesets: &'static [&'static str]) -> Self {
         Self { excepted: rulesets, ..Self::default() }
@@ -170,7 +170,7 @@ impl Things {
             Deed::Put(item, to, amount) => Action::move_entity(*item, *to, None, *amount),
             Deed::Drop(item, amount) => Action::move_entity(*item, around, ahead(play), *amount),
             Deed::Use(target, verb) => Action::use_entity(*target, verb),
-            Deed::Outfit(slot, item) => Action::outfit(slot, *item),
+            Deed::Outfit(slot, item) => Action::equip(slot, *item),
         };
         let Some(number) = play.act(action) else { return };
         match deed {

@@ -44,8 +44,8 @@ const CONTROLS: &[Control] = &[
 
 /// The bridge for the ruleset `voxel`: the blocks, mining and placing, the bag, chests and crafting.
 ///
-/// It takes the keys of [`Things`](crate::Things), so add that
-/// [`except_under`](crate::Things::except_under) `voxel`.
+/// It takes the keys of [`ThingBridge`](crate::ThingBridge), so add that
+/// [`except_under`](crate::ThingBridge::except_under) `voxel`.
 #[derive(Default)]
 pub struct VoxelBridge {
     land: Land,

@@ -1,7 +1,7 @@
 //! What the player aims at, and does to it. Edits show at once, and are undone if they are refused.
 
 use demesne_client_lib::{Entity, EntityId, Event};
-use demesne_voxel::wire::{Nothing, Toss, intent::Kind as Intent};
+use demesne_voxel::wire::{Eat, Stop, Toss, intent::Kind as Intent};
 use demesne_voxel::{Aim, Block, PlayerType, cell_at, names};
 use glam::{EulerRot, IVec3, Quat, Vec3};
 
@@ -128,7 +128,7 @@ impl Work {
 
     pub(super) fn stop(&mut self, play: &mut Play<'_>) {
         if self.mining.take().is_some() {
-            send(Intent::Stop(Nothing {}), play);
+            send(Intent::Stop(Stop {}), play);
         }
     }
 
@@ -197,7 +197,7 @@ impl Work {
                 land.mirror.predict(action, aim.before, block);
             }
         } else if input.is_pressed(PLACE) && land.declaration().items.get(&held)?.heals > 0.0 {
-            self.swing(Intent::Eat(Nothing {}), play);
+            self.swing(Intent::Eat(Eat {}), play);
         }
         None
     }

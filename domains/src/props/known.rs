@@ -238,8 +238,8 @@ fn check_rulesets(catalogue: &Catalogue, value: &Value) -> Result<Value, Error> 
 }
 
 fn check_speed(value: &Value) -> Result<(), Error> {
-    if fields::point(value)?.length() > limits::SPEED as f32 {
-        return Err(Error::limit("its length", limits::SPEED, "a second"));
+    if fields::point(value)?.length() > limits::SPEED {
+        return Err(Error::limit("its length", limits::SPEED as usize, "a second"));
     }
     Ok(())
 }

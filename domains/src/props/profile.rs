@@ -1,6 +1,8 @@
 //! What the known properties of an entity add up to, worked out once for each write.
 
-use demesne_physics::{Aabb, Body, BodySettings, GroundMod, MoverSettings, Quat, Shape, Vec3};
+use demesne_physics::{
+    Aabb, BodySettings, GroundMod, MoverSettings, Quat, Shape, Vec3, WalkerBody,
+};
 use smallvec::SmallVec;
 
 use super::known::{MODE, PARKED, TRANSFORMS};
@@ -107,7 +109,7 @@ impl Profile {
         let gravity = number("gravity").unwrap_or(MoverSettings::default().gravity);
         let mover = number("speed-ground").filter(|_| mode == Mode::Free && !water).map(|speed| {
             let mut mover = MoverSettings::default();
-            mover.body = Body::fitting(bbox.unwrap_or(SPECK));
+            mover.body = WalkerBody::fitting(bbox.unwrap_or(SPECK));
             (mover.solid, mover.gravity, mover.speed_ground) = (solid, gravity, speed);
             mover.speed_jump = number("speed-jump").unwrap_or(0.0);
             mover.speed_water = number("speed-water").unwrap_or(speed / 2.0);

@@ -68,11 +68,13 @@ pub(crate) enum Key {
 
 impl ChangeSet {
     /// Whether nothing changed but the clock and plain motion, which a store may take its time over.
+    #[doc(hidden)]
     pub fn is_only_motion(&self) -> bool {
         self.changes.is_empty()
     }
 
     /// Roughly how many rows it has.
+    #[doc(hidden)]
     pub fn size_hint(&self) -> usize {
         1 + self.changes.len() + self.motions.len()
     }

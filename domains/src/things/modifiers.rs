@@ -83,7 +83,7 @@ impl<'a> Effect<'a> {
         Ok(Self {
             modifiers: effect.read("modifiers", read)?.unwrap_or_default(),
             seconds: effect
-                .read("seconds", |it| fields::number(it, 0.0..=limits::SECONDS as f64))?,
+                .read("seconds", |it| fields::number(it, 0.0..=f64::from(limits::SECONDS)))?,
             until: effect.read("until", |it| fields::count(it, 0..=GREATEST as u64))?,
         })
     }

@@ -37,7 +37,7 @@ impl Use {
         let terms = Fields::of(terms, &["reach", "duration", "cooldown", "tool"])?;
         let number = |key, most: f64| terms.read(key, |it| fields::number(it, 0.0..=most));
         let seconds =
-            |key| Ok::<_, Error>(number(key, limits::SECONDS as f64)?.unwrap_or(0.0) as f32);
+            |key| Ok::<_, Error>(number(key, f64::from(limits::SECONDS))?.unwrap_or(0.0) as f32);
         Ok(Self {
             verb: verb.to_owned(),
             reach: number("reach", 1000.0)?.map_or(reach, |reach| reach as f32),

@@ -81,6 +81,7 @@ impl Default for Zones {
 impl ChangeSet {
     /// The letters that were sent with it, in order. It decodes them: call it off the tick thread.
     /// One that is damaged stays in the [outbox](State::outbox), which reports it.
+    #[doc(hidden)]
     pub fn letters(&self) -> Vec<Letter> {
         let outbox = full_key(CORE, OUTBOX);
         let written = self.changes.iter().filter_map(|change| match change {
@@ -105,11 +106,13 @@ impl State {
     }
 
     /// The number of its last letter, or 0.
+    #[doc(hidden)]
     pub fn letters_sent(&self) -> u64 {
         self.core_record::<Tally>(TALLY).map_or(0, |it| it.sent)
     }
 
     /// The letters after that of this number, until they are [forgotten](crate::Input::Forget).
+    #[doc(hidden)]
     pub fn outbox(&self, after: u64) -> impl Iterator<Item = Result<Letter, Error>> {
         let last = outbox_key(after);
         let newer = self.records(CORE, OUTBOX).filter(move |it| *it.0 > *last);

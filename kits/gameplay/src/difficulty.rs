@@ -29,7 +29,7 @@ impl Difficulty {
     /// Double damage, and opponents that hardly hesitate.
     pub const NIGHTMARE: Self = Self::new(2.0, 0.75, 0.4, 0.0);
     /// The presets by name, easiest first.
-    pub const PRESETS: [(&'static str, Self); 4] = [
+    pub const PRESETS: &[(&str, Self)] = &[
         ("easy", Self::EASY),
         ("normal", Self::NORMAL),
         ("hard", Self::HARD),
@@ -73,7 +73,7 @@ impl Difficulty {
     pub fn read(field: &Field<'_>) -> Self {
         let preset = |it: &Field<'_>| match it.value() {
             Value::Int(_) | Value::Float(_) => it.within(0.0..=1.0).map(Self::at),
-            _ => it.word(&Self::PRESETS),
+            _ => it.word(Self::PRESETS),
         };
         let mut it = Self::NORMAL;
         if field.value().as_map().is_none() {

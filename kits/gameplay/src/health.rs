@@ -242,7 +242,7 @@ pub fn grant_power(
     power: &str,
     seconds: f32,
 ) -> Result<bool, Error> {
-    let ticks = context.ticks_in(checked(seconds)?.min(limits::SECONDS as f32));
+    let ticks = context.ticks_in(checked(seconds)?.min(limits::SECONDS));
     let (entity, until) = (context.entity(target)?, context.tick() + ticks);
     if power_ends(entity, power).is_some_and(|tick| tick >= until) {
         return Ok(false);

@@ -16,6 +16,7 @@ const INSET: f64 = 0.9;
 
 /// A hole of 14 sides, about as large as a ball.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Cut {
     /// In the level's frame.
     pub centre: Vec3,
@@ -31,11 +32,16 @@ pub struct Piece {
 }
 
 impl Cut {
+    /// A hole about `centre`.
+    pub fn new(centre: Vec3, radius: f32) -> Self {
+        Self { centre, radius }
+    }
+
     /// From one item of a fixture's property `cuts`: `[x, y, z, radius]`.
     pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
         let [x, y, z, radius] = <[f64; 4]>::try_from(numbers).ok()?.map(|it| it as f32);
         let is_near = [x, y, z, radius].iter().all(|it| it.abs() <= 2.0 * limits::EXTENT_M);
-        (is_near && radius > 0.0).then_some(Self { centre: Vec3::new(x, y, z), radius })
+        (is_near && radius > 0.0).then_some(Self::new(Vec3::new(x, y, z), radius))
     }
 
     /// Whether it takes anything from `piece`.

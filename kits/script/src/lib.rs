@@ -36,7 +36,7 @@ impl Scripts {
     ///
     /// # Errors
     /// Every mistake in them.
-    pub fn add_to<'a>(
+    pub fn install<'a>(
         rules: RulesBuilder,
         sources: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<RulesBuilder, Vec<Fault>> {

@@ -2,19 +2,19 @@
 
 use demesne_domains::{Entity, EntityId, State, Vec3};
 use demesne_gameplay::{governed, is_dead};
-use demesne_physics::Body;
+use demesne_physics::WalkerBody;
 
 use crate::names::{FIGHTER, MONSTER, NAME};
 use crate::{Game, Mode};
 
 /// The share of a walker's height at which its eye is.
-pub const EYE: f32 = 0.9;
+pub const EYE_SHARE: f32 = 0.9;
 /// Where monsters and bots aim.
 const CHEST: f32 = 0.6;
 
 /// Where a walker sees and shoots from.
 pub fn eye(walker: Entity<'_>) -> Option<Vec3> {
-    Figure::of(walker).map(|it| it.at(EYE))
+    Figure::of(walker).map(|it| it.at(EYE_SHARE))
 }
 
 /// The upright cylinder of a walker.
@@ -29,8 +29,8 @@ pub(crate) struct Figure {
 
 impl Figure {
     pub(crate) fn of(entity: Entity<'_>) -> Option<Self> {
-        let Body { radius, height, feet_offset, .. } =
-            Body::fitting(entity.bbox().unwrap_or_default());
+        let WalkerBody { radius, height, feet_offset, .. } =
+            WalkerBody::fitting(entity.bbox().unwrap_or_default());
         let feet = entity.pos()? + Vec3::Y * feet_offset;
         Some(Self { id: entity.id(), domain: entity.parent()?.id(), feet, radius, height })
     }
@@ -85,8 +85,8 @@ impl Figure {
     /// Whether its eye has a line to the chest of `other`, or with `keenly` to its eye too.
     pub(crate) fn sees(&self, state: &State, other: &Self, keenly: bool) -> Option<Vec3> {
         let holder = state.entity(self.domain).ok().filter(|_| self.domain == other.domain)?;
-        let points = [other.chest(), other.at(EYE)].into_iter().take(1 + usize::from(keenly));
-        points.into_iter().find(|&it| is_clear(holder, self.at(EYE), it, other.id))
+        let points = [other.chest(), other.at(EYE_SHARE)].into_iter().take(1 + usize::from(keenly));
+        points.into_iter().find(|&it| is_clear(holder, self.at(EYE_SHARE), it, other.id))
     }
 }
 

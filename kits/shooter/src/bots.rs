@@ -4,7 +4,7 @@ use demesne_domains::{Context, Entity, EntityId, Error, NewEntity, Op, Value, Ve
 use demesne_gameplay::{Course, Difficulty, Vitals, governed, is_dead, is_turn_of};
 
 use crate::arsenal::{spend, wield};
-use crate::bodies::{EYE, Figure};
+use crate::bodies::{EYE_SHARE, Figure};
 use crate::delivery::{Attack, Fight, scatter};
 use crate::monsters::{THINK_S, face};
 use crate::names::{BOT, GIFT, MONSTER, NAME};
@@ -107,7 +107,7 @@ fn think(
             (seen.map(|it| it.0.id), now + context.ticks_in(REACTION_S * slowness));
     }
     if let Some((enemy, aim)) = seen {
-        let distance = enemy.distance(me.at(EYE));
+        let distance = enemy.distance(me.at(EYE_SHARE));
         let suits = |it: &Weapon| it.range >= distance && it.blast_radius < distance.max(0.01);
         arsenal.best(roster, suits).map_or(Ok(()), |it| wield(context, id, it))?;
         let wielded = Arsenal::of(context.entity(id)?).and_then(Arsenal::wielded);
@@ -119,7 +119,7 @@ fn think(
                 && distance <= weapon.range
                 && spend(context, roster, id, weapon, context.ticks_in(THINK_S))?
             {
-                let origin = me.at(EYE);
+                let origin = me.at(EYE_SHARE);
                 let direction = scatter(
                     (aim - origin).normalize_or(Vec3::NEG_Y),
                     (WAVER * slowness).min(1.0),

@@ -54,7 +54,7 @@ impl Shooter {
         if !faults.is_empty() {
             return Err(faults);
         }
-        let types = mechanism_types().into_iter().chain(roster.types());
+        let types = mechanism_types().chain(roster.types());
         Ok(self.add_ruleset(types.fold(rules, RulesBuilder::with_base_type), roster))
     }
 
@@ -72,7 +72,7 @@ impl Kit for Shooter {
         let types = if faults.is_empty() { roster.types() } else { roster.stand_in_types() };
         faults.into_iter().for_each(|fault| folder.report(fault.in_file(Self::FILE)));
         folder.check_later(Box::new(|rules| check_that_it_runs(rules).into_iter().collect()));
-        let types = mechanism_types().into_iter().chain(types);
+        let types = mechanism_types().chain(types);
         self.add_ruleset(types.fold(rules, RulesBuilder::with_base_type), roster)
     }
 }

@@ -21,7 +21,7 @@ mod store;
 pub mod wire;
 
 pub use arsenal::Arsenal;
-pub use bodies::{EYE, eye};
+pub use bodies::{EYE_SHARE, eye};
 pub use gifts::{Gift, Offer};
 pub use kit::Shooter;
 pub use roster::{Behaviour, Game, HitZones, Loadout, Mode, Monster, Pickup, Roster, Weapon};

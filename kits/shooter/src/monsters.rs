@@ -6,7 +6,7 @@ use demesne_physics::math::{atan2, yaw_of, yaw_rotation};
 use serde::{Deserialize, Serialize};
 
 use crate::arsenal::cooled;
-use crate::bodies::{EYE, Figure, is_fighter};
+use crate::bodies::{EYE_SHARE, Figure, is_fighter};
 use crate::delivery::{Attack, Fight};
 use crate::names::{MONSTER, NAME, STATE};
 use crate::store::{self, BRAIN, set};
@@ -125,7 +125,7 @@ fn think(
             face(context, &me, target.feet)?;
             if brain.ready <= now as f64 {
                 brain.ready = cooled(context, weapon, brain.ready, context.ticks_in(THINK_S));
-                let origin = me.at(EYE);
+                let origin = me.at(EYE_SHARE);
                 let direction = (aim - origin).normalize_or(Vec3::NEG_Y);
                 fight.deliver(
                     context,
@@ -150,7 +150,7 @@ fn think(
 
 /// The range is from axis to axis. But a blow must land, and bodies that touch are in any range.
 fn is_in_range(me: &Figure, target: &Figure, aim: Vec3, range: f32) -> bool {
-    let origin = me.at(EYE);
+    let origin = me.at(EYE_SHARE);
     (target.feet - me.feet).with_y(0.0).length() <= range.max(me.radius + target.radius + 0.1)
         && target
             .meet(origin, (aim - origin).normalize_or(Vec3::NEG_Y), 0.0)

@@ -31,7 +31,7 @@ impl Voxel {
         rules: RulesBuilder,
         declaration: Declaration,
     ) -> Result<RulesBuilder, Vec<Fault>> {
-        let faults = declaration.check();
+        let faults = declaration.faults();
         if faults.is_empty() { Ok(add(rules, declaration)) } else { Err(faults) }
     }
 
@@ -75,7 +75,7 @@ impl Kit for Voxel {
             return rules;
         }
         let (declaration, is_whole) = read(folder, Self::FILE, 0);
-        let faults = if is_whole { declaration.check() } else { Vec::new() };
+        let faults = if is_whole { declaration.faults() } else { Vec::new() };
         let is_sound = is_whole && faults.is_empty();
         faults.into_iter().for_each(|fault| folder.report(fault.in_file(Self::FILE)));
         folder.check_later(Box::new(|rules| check_that_it_runs(rules).into_iter().collect()));

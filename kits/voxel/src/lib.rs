@@ -19,7 +19,8 @@ pub use declaration::{
 };
 pub use demesne_physics::Matter;
 pub use generator::Generator;
+#[doc(no_inline)]
 pub use glam::IVec3;
 pub use kit::Voxel;
 pub use light::Light;
-pub use mirror::{Changes, Damaged, Happening, Mirror, Padded, Vicinity};
+pub use mirror::{Changes, DamagedMessage, Happening, Mirror, Padded, Vicinity};

@@ -32,10 +32,11 @@ impl intent::Kind {
 impl event::Kind {
     /// The event in a message. `None` if it is another kit's, damaged, or from a later release.
     pub fn read(kit: &str, kind: &str, bytes: &[u8]) -> Option<Self> {
-        ((kit, kind) == (KIT, EVENT)).then(|| Event::decode(bytes).ok()?.kind).flatten()
+        ((kit, kind) == (KIT, EVENT)).then(|| Event::decode(bytes).ok())??.kind
     }
 
     /// The message that carries it.
+    #[doc(hidden)]
     pub fn into_message(self) -> demesne_domains::Message {
         demesne_domains::Message::new(KIT, EVENT, Event { kind: Some(self) }.encode_to_vec())
     }

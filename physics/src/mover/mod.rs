@@ -18,7 +18,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use self::crowd::{Crowd, Fence};
 use self::probe::Probe;
-pub use self::state::{Body, MoverSettings, MoverState, Stepped};
+pub use self::state::{MoverSettings, MoverState, Stepped, WalkerBody};
 use crate::collision::SLACK;
 use crate::quantise::{round_normal, round_position, round_propel, round_velocity};
 use crate::{Collision, SKIN};

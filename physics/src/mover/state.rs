@@ -40,7 +40,7 @@ impl Default for MoverState {
 #[non_exhaustive]
 pub struct MoverSettings {
     /// Its collider; by default 0.6 m wide and 1.8 m tall, with the origin at the feet.
-    pub body: Body,
+    pub body: WalkerBody,
     /// Its speed across the map at full propel, in m/s; 4 by default and 128 at most.
     pub speed_ground: f32,
     /// Its speed in any direction at full propel while its centre is in water, in m/s; 2 by default
@@ -64,7 +64,7 @@ pub struct MoverSettings {
 impl Default for MoverSettings {
     fn default() -> Self {
         Self {
-            body: Body::default(),
+            body: WalkerBody::default(),
             speed_ground: 4.0,
             speed_water: 2.0,
             speed_flight: 0.0,
@@ -81,7 +81,7 @@ impl Default for MoverSettings {
 /// never moves it into anything.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Body {
+pub struct WalkerBody {
     /// Its radius.
     pub radius: f32,
     /// Its height.
@@ -90,7 +90,7 @@ pub struct Body {
     pub feet_offset: f32,
 }
 
-impl Body {
+impl WalkerBody {
     const MIN_SIZE: f32 = 0.02;
 
     /// The body as tall as `bbox` and as wide as its longer side; at least 2 cm each way.
@@ -114,7 +114,7 @@ impl Body {
     }
 }
 
-impl Default for Body {
+impl Default for WalkerBody {
     fn default() -> Self {
         Self { radius: 0.3, height: 1.8, feet_offset: 0.0 }
     }

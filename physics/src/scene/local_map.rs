@@ -57,7 +57,9 @@ impl LocalMap {
         if low.max_element() < SIDE && high.min_element() >= 0 {
             self.marked |= cells_between(low, high);
             if self.listed().is_some_and(|listed| !listed.contains(&slot)) {
-                self.slots.get_mut(self.count as usize).into_iter().for_each(|it| *it = slot);
+                if let Some(free) = self.slots.get_mut(self.count as usize) {
+                    *free = slot;
+                }
                 self.count += 1;
             }
         }

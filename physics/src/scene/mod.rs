@@ -29,7 +29,7 @@ use self::riders::Bases;
 use self::water::Waters;
 pub use self::water::{Water, WaterHandle};
 use crate::{
-    Aabb, Blocks, Body, Ground, Impact, MoverSettings, MoverState, Posed, Shape, Stepped,
+    Aabb, Blocks, Ground, Impact, MoverSettings, MoverState, Posed, Shape, Stepped, WalkerBody,
     step_mover,
 };
 
@@ -76,7 +76,7 @@ struct Static {
 struct Walker {
     id: u64,
     pos: Vec3,
-    body: Body,
+    body: WalkerBody,
     solid: bool,
     map: LocalMap,
 }
@@ -201,6 +201,7 @@ impl Scene {
     /// Starts what a step from `pos` will read on its way from memory. In a large world all of that
     /// misses the cache, so call this for a batch of walkers before stepping them: the waits overlap.
     #[inline]
+    #[doc(hidden)]
     pub fn prefetch(&self, handle: WalkerHandle, pos: Vec3) {
         if let Ground::Terrain(terrain) = &self.ground {
             terrain.prefetch(pos.x, pos.z);

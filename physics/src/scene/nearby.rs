@@ -41,17 +41,13 @@ impl<'a> Nearby<'a> {
         settings: &MoverSettings,
         dt: f32,
     ) -> Self {
-        let map = &scene.walkers.item(walker.0).map;
         // Only a guess: a query that leaves the region searches the index again.
         let across = settings.speed_ground * dt + 0.02;
         let vertical = settings.step_height + 2.0 * across + state.velocity.y.abs() * dt;
         let margin = Vec3::new(across, vertical, across);
         let body = settings.body.at(state.pos).swept_bounds(DVec3::ZERO);
         let region = Aabb::new(body.min - margin, body.max + margin);
-        let statics = match map.candidates(&region) {
-            Some([]) => Solids::new(),
-            candidates => search(scene, walker, &region, candidates),
-        };
+        let statics = search(scene, walker, &region);
         Self { scene, walker, region, statics }
     }
 
@@ -73,8 +69,7 @@ impl<'a> Nearby<'a> {
         let solids = if self.region.encloses(region) {
             &self.statics
         } else {
-            let map = &self.scene.walkers.item(self.walker.0).map;
-            searched = search(self.scene, self.walker, region, map.candidates(region));
+            searched = search(self.scene, self.walker, region);
             &searched
         };
         let statics = &self.scene.statics;
@@ -144,7 +139,17 @@ impl Collision for Nearby<'_> {
     }
 }
 
-fn search<'a>(
+/// Most steps meet nothing, and the walker's own map says so without a call.
+#[inline]
+fn search<'a>(scene: &'a Scene, walker: WalkerHandle, region: &Aabb) -> Solids<'a> {
+    match scene.walkers.item(walker.0).map.candidates(region) {
+        Some([]) => Solids::new(),
+        candidates => search_among(scene, walker, region, candidates),
+    }
+}
+
+/// With no `candidates`, it searches the index.
+fn search_among<'a>(
     scene: &'a Scene,
     walker: WalkerHandle,
     region: &Aabb,

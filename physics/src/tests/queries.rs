@@ -33,7 +33,7 @@ fn place(random: &mut Random) -> Vec3 {
 fn populate(random: &mut Random) -> (Scene, Vec<Thing>) {
     let mut scene = Scene::new(Ground::Flat(0.0), EVERYWHERE);
     let settings =
-        MoverSettings { body: Body::fitting(centred(0.5, 2.0, 0.5)), ..Default::default() };
+        MoverSettings { body: WalkerBody::fitting(centred(0.5, 2.0, 0.5)), ..Default::default() };
     let mut things = Vec::new();
     for id in 0..250 {
         let pos = place(random);

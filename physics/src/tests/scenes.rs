@@ -82,7 +82,7 @@ fn walkers_in_agrees_with_brute_force_through_moves_and_removals() {
             _ => {
                 let size = [0.02, 0.6, 3.976, 30.0, 5000.0][random.below(5)];
                 let settings = MoverSettings {
-                    body: Body::fitting(centred(size, size, size)),
+                    body: WalkerBody::fitting(centred(size, size, size)),
                     ..Default::default()
                 };
                 walkers.push((id, scene.insert_walker(id, pos, &settings), pos, size));

@@ -28,7 +28,7 @@ fn overlaps_agree_with_parry_and_sweeps_stop_short_of_them() {
     let mut hits = 0;
     for case in 0..2000 {
         let solid = Solid::random(&mut random, Vec3::ZERO);
-        let body = Body::default().at(random.vector(-3.0, 2.0));
+        let body = WalkerBody::default().at(random.vector(-3.0, 2.0));
         let gap = solid.gap(&body).unwrap_or(1.0);
         let contact = solid.shape.contact(solid.pos, solid.orientation, &body);
         if gap.abs() > 1e-3 {

@@ -66,7 +66,7 @@ fn a_fall_into_water_is_braked_and_goes_under_once() {
 fn a_swimmer_floats_alike_at_any_tick_rate_and_size() {
     for (rate, size) in [(5.0, 1.8), (240.0, 1.8), (30.0, 0.02), (30.0, 12.0)] {
         let mut course = deep(-10.0);
-        course.settings.body = Body::fitting(centred(size, size, size));
+        course.settings.body = WalkerBody::fitting(centred(size, size, size));
         let Course { scene, settings, mut state, walker, .. } = course;
         let rested = (0..3000).any(|_| {
             let stepped = scene.step_walker(walker, &state, &settings, Vec3::ZERO, 1.0 / rate);

@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_walker_stops_at_a_crate_and_goes_on_when_it_is_deleted() {
     let mut course = Course::new(Ground::Flat(0.0), Vec3::new(0.0, 1.0, 10.0));
-    course.settings.body = Body::fitting(centred(2.0, 2.0, 2.0));
+    course.settings.body = WalkerBody::fitting(centred(2.0, 2.0, 2.0));
     course.settings.speed_ground = 2.0;
     let obstacle = course.block([-1.0, 0.0, 14.0], [1.0, 1.0, 16.0]);
     assert_near(course.run(Vec3::Z, 30)[29].pos.z, 12.0, 0.01);

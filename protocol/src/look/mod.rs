@@ -18,7 +18,7 @@ pub use self::{
 use crate::v1::Value;
 
 /// The names of the properties.
-pub const PROPERTIES: [&str; 4] = ["look", "sky", "ground-look", "sounds"];
+pub const PROPERTIES: &[&str] = &["look", "sky", "ground-look", "sounds"];
 
 /// A colour in sRGB, as `0xRRGGBB`.
 pub type Rgb = u32;

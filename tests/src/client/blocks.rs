@@ -42,7 +42,7 @@ fn hold(watch: &Watch, desktop: &mut Desktop, item: &str) {
     desktop.until("she has it", |_| stack(watch, item).is_some());
     let stack = stack(watch, item).unwrap();
     desktop.send(&format!("key {}", stack.prop("slot").unwrap().as_i64().unwrap() + 1));
-    desktop.until("it is in her hand", |_| watch.ada().outfit("hand") == Some(stack.id));
+    desktop.until("it is in her hand", |_| watch.ada().equipped("hand") == Some(stack.id));
     // And so she knows of it.
     desktop.send("sleep 0.3");
 }

@@ -41,7 +41,7 @@ fn in_the_demo_a_player_walks_takes_and_wields_an_axe_opens_the_chest_sees_anoth
     desktop.until("it is in her hand", |desktop| {
         desktop.send("key 3");
         let retry_at = Instant::now() + Duration::from_secs(5);
-        let is_wielded = || watch.ada().outfit("hand") == Some(axe.id);
+        let is_wielded = || watch.ada().equipped("hand") == Some(axe.id);
         desktop.until("the server answers", |_| is_wielded() || Instant::now() > retry_at);
         is_wielded()
     });

@@ -204,7 +204,7 @@ fn a_ruleset_finds_a_target_where_its_player_saw_it_up_to_a_quarter_second_back(
         rig.delay_ms = delay_ms;
         rig.run(4.0, Steering::default());
         let (seen, actions) = (rig.drawn(entity).pos, rig.server.last_action(rig.ada));
-        rig.game.act(Action::named("aim", None, client::Value::entity(entity.0))).unwrap();
+        rig.game.act(Action::named_op("aim", None, client::Value::entity(entity.0))).unwrap();
         while rig.server.last_action(rig.ada) == actions {
             rig.frame(Steering::default());
         }
@@ -224,7 +224,7 @@ fn each_action_applies_once_and_gets_its_true_reply_through_lost_streams_and_cra
         let mut replies = BTreeMap::new();
         for number in 1..=150_i64 {
             assert_eq!(
-                rig.game.act(Action::named("count", None, number.into())),
+                rig.game.act(Action::named_op("count", None, number.into())),
                 Ok(number as u64)
             );
             match random.below(40) {

@@ -62,7 +62,7 @@ impl Fighter {
     }
 
     fn eye(&self) -> Vec3 {
-        self.pos() + Vec3::Y * 1.8 * demesne_shooter::EYE
+        self.pos() + Vec3::Y * 1.8 * demesne_shooter::EYE_SHARE
     }
 
     fn carried(&self) -> impl Iterator<Item = &Entity> {

@@ -127,7 +127,7 @@ async fn an_admin_finds_an_entity_in_any_zone_and_a_backup_holds_them_all() {
     let server = TestServer::start(&["--world", path]);
     let mut ada = server.join("Ada").await;
     let rock = server.create(&["thing", "--zone", "East"]);
-    server.run(format!("send {} south --pos 4,0,4", ada.id()));
+    server.run(format!("travel {} south --pos 4,0,4", ada.id()));
     until(&mut ada, |it| zone_of(it) == "south").await;
     server.run(format!(r#"set {rock} {{"name": "rock"}}"#));
     assert_eq!(server.run("players")[0]["zone"], "south");

@@ -92,7 +92,7 @@ function backupCard() {
     );
     const tick = pieces.at(-1)?.tick;
     if (tick === undefined) throw new Error("the backup ended before its last piece");
-    const href = URL.createObjectURL(new Blob(pieces.map((it) => it.data)));
+    const href = URL.createObjectURL(new Blob(pieces.map((it) => it.bytes)));
     h("a", { href, download: `tick-${tick}.backup` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     notify(`Backed up tick ${counted(tick)}.`);

@@ -41,6 +41,7 @@ pub(crate) use group::read_group;
 pub use links::Links;
 pub use problem::{Problem, Problems, Severity};
 pub use source::{Source, SourceError, bundle};
+#[doc(hidden)]
 pub use text::decode as decode_text;
 pub(crate) use text::escape;
 

@@ -42,7 +42,7 @@ pub(super) fn read<'a>(entries: impl IntoIterator<Item = &'a Entry>, report: &Re
 
 /// The known property that `written` is a spelling of.
 pub(super) fn known_spelling(written: &str) -> Option<&'static str> {
-    known_names().chain(look::PROPERTIES).find(|known| same_word(written, known))
+    known_names().chain(look::PROPERTIES.iter().copied()).find(|known| same_word(written, known))
 }
 
 impl Prop {

@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 use demesne_domains::{EntityId, Input, limits};
 use demesne_protocol::{ELSEWHERE_KEY, HERE, v1};
 use tokio::sync::Mutex;
-use tonic::{Code, Status};
+use tonic::Status;
 
 use super::{Hosted, Realm, Site};
-use crate::zone::store_trouble_for_players;
 
 /// How long a call waits for a zone to take in a character that has been sent to it.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -73,12 +72,11 @@ impl Realm {
         let first = self.first()?;
         let outcome = first
             .zone
-            .change(Input::TakeCharacter { account: account.to_owned(), name: name.to_owned() })
-            .await
-            .map_err(|status| match first.journal.trouble() {
-                Some(_) if status.code() == Code::Unavailable => store_trouble_for_players(),
-                _ => status,
-            })?;
+            .change_for_player(Input::TakeCharacter {
+                account: account.to_owned(),
+                name: name.to_owned(),
+            })
+            .await?;
         let (id, passports) = (
             outcome.entity.map(|it| it.id()),
             first.zone.read(move |world| Ok(world.passports(Some(&key)))).await?,

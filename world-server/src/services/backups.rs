@@ -60,7 +60,7 @@ impl Backups {
 async fn pass_on(mut export: Export, sender: &mpsc::Sender<Result<v1::BackupPiece, Status>>) {
     loop {
         let piece = export.next().await.map_err(failure).map(|piece| v1::BackupPiece {
-            data: piece.bytes,
+            bytes: piece.bytes,
             done: piece.progress.done,
             total: piece.progress.total,
             tick: piece.tick,

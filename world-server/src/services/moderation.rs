@@ -42,7 +42,7 @@ impl Moderation {
             v1::Role::Player => Role::Player,
             v1::Role::ReadOnly => Role::ReadOnly,
             v1::Role::Admin => Role::Admin,
-            v1::Role::Unspecified => {
+            _ => {
                 return Err(Status::invalid_argument("the role is of no known kind"));
             }
         };

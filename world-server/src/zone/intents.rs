@@ -38,6 +38,7 @@ impl Intents {
                 self.link.ping(ping);
                 Ok(None)
             }
+            _ => Err(unknown("intent")),
         }
     }
 
@@ -82,19 +83,21 @@ impl Intents {
                 Op::message(self.character, Message::new(kit, kind, bytes))
             }
             action::Kind::Trade(trade) => {
-                Op::trade(EntityId(trade.partner), trade_step(trade.step?))
+                Op::trade(EntityId(trade.partner), trade_step(trade.step?)?)
             }
+            _ => return None,
         })
     }
 }
 
-fn trade_step(step: trade_action::Step) -> TradeStep {
-    match step {
+fn trade_step(step: trade_action::Step) -> Option<TradeStep> {
+    Some(match step {
         trade_action::Step::Offer(offer) => {
             let offered = |it: v1::OfferedItem| Offered::new(EntityId(it.item), it.amount);
             TradeStep::Offer(offer.items.into_iter().map(offered).collect())
         }
         trade_action::Step::Confirm(revision) => TradeStep::Confirm(revision),
         trade_action::Step::Cancel(_) => TradeStep::Cancel,
-    }
+        _ => return None,
+    })
 }

@@ -22,7 +22,7 @@ use demesne_persistence::{Journal, Store, Ticket};
 use demesne_protocol::v1;
 use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
-use tonic::Status;
+use tonic::{Code, Status};
 
 pub(crate) use engine::{Advance, Durability, Engine};
 pub(crate) use intents::Intents;
@@ -179,6 +179,15 @@ impl ZoneHandle {
         self.ask(|answer| Request::Input { input, durable: true, answer }).await
     }
 
+    /// As [`change`](Self::change), but a failure of the store comes without its cause.
+    pub(crate) async fn change_for_player(&self, input: Input) -> Result<Outcome, Status> {
+        self.change(input).await.map_err(|status| match status.code() {
+            Code::Unavailable if self.stopping.load(Ordering::Relaxed) => stopping(),
+            Code::Unavailable => store_trouble_for_players(),
+            _ => status,
+        })
+    }
+
     /// Has the next tick admit an input that asks and does not change, such as a Look.
     pub(crate) async fn query(&self, input: Input) -> Result<Outcome, Status> {
         self.ask(|answer| Request::Input { input, durable: false, answer }).await
@@ -249,6 +258,6 @@ fn store_trouble(cause: &str) -> Status {
 }
 
 /// The cause may name the server's files or its database.
-pub(crate) fn store_trouble_for_players() -> Status {
+fn store_trouble_for_players() -> Status {
     Status::unavailable("nothing can be changed until the store recovers")
 }

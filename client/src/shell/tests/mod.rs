@@ -17,7 +17,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::input::{KeyCode, Source};
-use crate::{Play, Things};
+use crate::{Play, ThingBridge};
 
 /// It only bounds a test that is failing.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -37,7 +37,7 @@ impl Bench {
             Rules::builder().with_ruleset(Harvest).with_kit(demesne_script::Scripts)
         });
         let shell = Shell::new(
-            app.with_bridge(Things::default).with_bridge(crate::Dialogs::default),
+            app.with_bridge(ThingBridge::default).with_bridge(crate::DialogBridge::default),
             Home(folder.path().into()),
         );
         Self { shell: shell.unwrap(), folder }

@@ -31,7 +31,7 @@ impl State {
         let (before, stance) = (*self.tree.motion(slot), Stance::now(&self.tree, slot)?);
         let mut after = before;
         let falling = before.gait.velocity + Vec3::NEG_Y * (stance.profile.gravity * dt);
-        after.gait.velocity = falling.clamp_length_max(limits::SPEED as f32);
+        after.gait.velocity = falling.clamp_length_max(limits::SPEED);
         // The mean speed gives the same arc at any tick rate.
         let path = (before.gait.velocity + after.gait.velocity) * (0.5 * dt);
         let scene = self.scenes.get(stance.holder)?;

@@ -1,7 +1,7 @@
 //! Turns "go there next" into a wish to move: walking, jumping, landing, and getting on and off lifts.
 
 use demesne_domains::{Aabb, Entity, EntityId, Vec3};
-use demesne_physics::Body;
+use demesne_physics::WalkerBody;
 
 use super::Course;
 use crate::mechanisms::{MECHANISM, can_open};
@@ -41,7 +41,7 @@ pub(super) fn across(vector: Vec3) -> Vec3 {
 
 impl<'w> Walker<'w> {
     pub(super) fn radius(&self) -> f32 {
-        Body::fitting(self.entity.bbox().unwrap_or_default()).radius
+        WalkerBody::fitting(self.entity.bbox().unwrap_or_default()).radius
     }
 
     /// How far it gets at full speed before it next steers.

@@ -2,7 +2,7 @@
 
 use demesne_domains::kit::Field;
 use demesne_domains::{Context, Entity, EntityId, Error, Op, Value, Vec3};
-use demesne_physics::Body;
+use demesne_physics::WalkerBody;
 use demesne_physics::math::yaw_rotation;
 
 use super::Goal;
@@ -68,7 +68,8 @@ fn read_approach(table: &Field<'_>, near: f32) -> Course {
 
 fn approach(mut course: Course, creature: Entity<'_>, other: Entity<'_>) -> Course {
     course.target = Target::Entity(other.id());
-    let radii = [creature, other].map(|it| Body::fitting(it.bbox().unwrap_or_default()).radius);
+    let radii =
+        [creature, other].map(|it| WalkerBody::fitting(it.bbox().unwrap_or_default()).radius);
     course.within((course.near + radii[0] + radii[1]).min(1e4))
 }
 

@@ -26,7 +26,7 @@ pub struct Harvest;
 
 impl Harvest {
     /// The properties that it gives a meaning to.
-    pub const PROPERTIES: [&str; 2] = [YIELDS, HARVESTED];
+    pub(crate) const PROPERTIES: [&str; 2] = [YIELDS, HARVESTED];
 
     /// Refuses a `yields` that names a type which `rules` lack. Any other property passes.
     ///

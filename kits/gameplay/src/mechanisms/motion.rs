@@ -1,7 +1,7 @@
 //! Moves the mechanisms that are on their way, and lets the automatic ones notice walkers.
 
 use demesne_domains::{Aabb, Context, Entity, EntityId, Error, Op, Patch, Value, Vec3};
-use demesne_physics::Body;
+use demesne_physics::WalkerBody;
 
 use super::{
     MECHANISM, Mechanism, MechanismKind, NAME, REST, RETURN, STROKE, UNTIL, is_ready, operate,
@@ -111,7 +111,7 @@ fn meets_a_walker(entity: Entity<'_>, pos: Vec3, next: Vec3) -> Result<bool, Err
     let (turn, top) = (entity.orientation(), shape.bounds_at(pos, entity.orientation()).max.y);
     let is_met = |walker: Entity<'_>| {
         let (Some(state), Some(bbox)) = (walker.mover_state(), walker.bbox()) else { return false };
-        let mut body = Body::fitting(bbox).at(state.pos);
+        let mut body = WalkerBody::fitting(bbox).at(state.pos);
         body.radius = (body.radius - 0.02).max(0.01);
         walker.is_solid()
             && (body.feet.y as f32) < top - STANDING_M

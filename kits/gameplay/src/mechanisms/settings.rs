@@ -126,8 +126,8 @@ impl Mechanism {
 
 /// The types `door`, `lift`, `button`, `trigger` and `exit`, for a kit or a game to declare as
 /// [base types](demesne_domains::RulesBuilder::with_base_type). Their entities need only a shape.
-pub fn mechanism_types() -> [TypeDeclaration; 5] {
-    KINDS.map(|(name, kind)| {
+pub fn mechanism_types() -> impl Iterator<Item = TypeDeclaration> {
+    KINDS.into_iter().map(|(name, kind)| {
         let settings = Value::map([("kind", name.into())]);
         let base = TypeDeclaration::new(name).with("mode", "fixed").with(MECHANISM, settings);
         let uses = Value::map([(USE, Value::Map(Default::default()))]);

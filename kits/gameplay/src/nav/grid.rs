@@ -74,6 +74,12 @@ pub struct NavGrid {
     pub(super) fields: Fields,
 }
 
+/// What is `open` in a way. A diagonal one needs those on both sides of it open too.
+#[inline]
+fn round_corners(way: usize, open: impl Fn(usize) -> Option<u32>) -> Option<u32> {
+    open(way).filter(|_| way.is_multiple_of(2) || open((way + 1) % 8).and(open(way - 1)).is_some())
+}
+
 impl NavGrid {
     /// The side of a cell, in metres.
     pub fn cell_size(&self) -> f32 {
@@ -169,17 +175,19 @@ impl NavGrid {
 
     /// Where a step leads for this body. It cuts no corner that the body does not fit in.
     pub(super) fn stride(&self, node: u32, way: usize, build: &Build) -> Option<u32> {
-        let open = |way| self.neighbour(node, way % 8).filter(|&it| self.fits(it, build));
-        open(way).filter(|_| way.is_multiple_of(2) || open(way + 1).and(open(way + 7)).is_some())
+        round_corners(way, |way| self.opening(node, way, build))
     }
 
     /// The [stride](Self::stride) in each way.
     #[inline]
     pub(super) fn strides(&self, node: u32, build: &Build) -> [Option<u32>; 8] {
-        let open: [_; 8] =
-            std::array::from_fn(|way| self.neighbour(node, way).filter(|&it| self.fits(it, build)));
-        let cuts_no_corner = |way: usize| open[(way + 1) % 8].and(open[way - 1]).is_some();
-        std::array::from_fn(|way| open[way].filter(|_| way % 2 == 0 || cuts_no_corner(way)))
+        let open: [_; 8] = std::array::from_fn(|way| self.opening(node, way, build));
+        std::array::from_fn(|way| round_corners(way, |way| open[way]))
+    }
+
+    #[inline]
+    fn opening(&self, node: u32, way: usize, build: &Build) -> Option<u32> {
+        self.neighbour(node, way).filter(|&it| self.fits(it, build))
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use demesne_domains::kit::Field;
 use demesne_domains::{Code, Entity, Error};
-use demesne_physics::{Body, MoverSettings, math};
+use demesne_physics::{MoverSettings, WalkerBody, math};
 
 /// How far a jump carries.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +56,7 @@ impl Build {
 
     /// That of a walker, from its bbox and speeds.
     pub fn of(walker: Entity<'_>) -> Self {
-        let body = Body::fitting(walker.bbox().unwrap_or_default());
+        let body = WalkerBody::fitting(walker.bbox().unwrap_or_default());
         let speed = |name| walker.number(name).unwrap_or(0.0);
         let gravity = walker.number("gravity").unwrap_or(MoverSettings::default().gravity);
         let reach = Reach::new(speed("speed-jump"), gravity, speed("speed-ground"));

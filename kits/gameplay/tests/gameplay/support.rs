@@ -44,7 +44,7 @@ pub(crate) fn builder_with(actors: Actors, script: Script) -> RulesBuilder {
         .with_base_type(TypeDeclaration::new("world").with("rulesets", names))
         .with_type(walker.with("speed-ground", 4).with("speed-jump", 4.5).with("health", 100))
         .with_type(TypeDeclaration::new("character").with("health", 100));
-    mechanism_types().into_iter().fold(builder, RulesBuilder::with_base_type)
+    mechanism_types().fold(builder, RulesBuilder::with_base_type)
 }
 
 pub(crate) fn builder() -> RulesBuilder {

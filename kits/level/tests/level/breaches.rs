@@ -77,7 +77,7 @@ fn pieces_fill_just_what_the_cuts_leave() {
     for _ in 0..20 {
         let centre =
             Vec3::new(random.between(4.5, 5.5), random.between(0.0, 3.0), random.between(2.0, 4.0));
-        let cut = Cut { centre, radius: random.between(0.6, 1.2) };
+        let cut = Cut::new(centre, random.between(0.6, 1.2));
         let mut place = || {
             Vec3::new(random.between(4.9, 5.1), random.between(0.0, 3.0), random.between(2.0, 4.0))
         };
@@ -94,7 +94,7 @@ fn pieces_fill_just_what_the_cuts_leave() {
 #[test]
 fn a_piece_keeps_its_light_and_only_new_faces_take_the_neutral_texel() {
     let (scenery, key) = (baked(&walled()), start().1);
-    let cut = Cut { centre: Vec3::new(4.9, 1.0, 3.0), radius: 0.8 };
+    let cut = Cut::new(Vec3::new(4.9, 1.0, 3.0), 0.8);
     let [whole, breached] = [&[][..], &[cut]].map(|cuts| scenery.fixture_surfaces(key, cuts));
     let light = |surfaces, y, z| shown(&scenery, surfaces, Vec3::new(-0.1, y, z), Vec3::NEG_X);
     assert!(light(&whole, -0.5, 0.0).is_some() && light(&breached, -0.5, 0.0).is_none());

@@ -9,7 +9,7 @@ use demesne_domains::{Code, EntityId, Error, Harness, NewEntity, Op, TypeDeclara
 use super::*;
 
 fn rules(sources: &[(&str, &str)]) -> Result<Rules, String> {
-    let rules = Scripts::add_to(Rules::builder(), sources.iter().copied());
+    let rules = Scripts::install(Rules::builder(), sources.iter().copied());
     let uses = Value::map([("try", Value::map::<&str>([]))]);
     let rules = (rules.map_err(|faults| faults[0].to_string())?)
         .with_type(TypeDeclaration::new("world").with("rulesets", ["script"]))

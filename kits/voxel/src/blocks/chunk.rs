@@ -139,6 +139,7 @@ impl Column {
     }
 
     /// As it is sent, for the column at this x and z.
+    #[doc(hidden)]
     pub fn to_wire(&self, [x, z]: [i32; 2]) -> wire::Column {
         wire::Column { x, z, chunks: self.0.iter().map(|chunk| chunk.to_wire()).collect() }
     }

@@ -43,7 +43,7 @@ macro_rules! ranges {
 
 impl Declaration {
     /// Every mistake in it, with its place.
-    pub fn check(&self) -> Vec<Fault> {
+    pub fn faults(&self) -> Vec<Fault> {
         let mut checker = Checker { all: self, faults: Vec::new() };
         checker.blocks_and_items();
         checker.land();

@@ -84,7 +84,7 @@ impl PlayerType {
     /// The first so many slots of a bag are its hotbar.
     pub const HOTBAR: u32 = 9;
     /// The height of its eyes above its feet, in metres.
-    pub const EYES: f32 = 1.62;
+    pub const EYE_HEIGHT: f32 = 1.62;
     /// The least time from one of its blows to the next, in seconds.
     pub const BLOW_SECONDS: f32 = 0.4;
 }
@@ -163,6 +163,7 @@ impl Default for Graphics {
 
 impl Declaration {
     /// The event that gives it to a client.
+    #[doc(hidden)]
     pub fn welcome(&self) -> crate::wire::Welcome {
         let json = serde_json::to_string(self).expect("its keys are all text");
         crate::wire::Welcome { declaration: json }

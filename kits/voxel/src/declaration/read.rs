@@ -28,7 +28,7 @@ impl Declaration {
         let table = text.trim_start_matches('\u{feff}').parse::<toml::Table>();
         let table = table.map_err(|error| vec![Spot::default().fault(error.to_string())])?;
         let mut faults = self.overlay(&value_of(table.into()), &[]);
-        faults.extend(self.check());
+        faults.extend(self.faults());
         faults.retain(|fault| !fault.is_warning);
         if faults.is_empty() { Ok(self) } else { Err(faults) }
     }

@@ -87,7 +87,7 @@ pub(super) fn check_other_act(state: &State, catalogue: &Catalogue, op: &Op) -> 
 
 fn eyes_of(character: Entity<'_>) -> Result<Vec3, Error> {
     match character.pos().filter(|_| lives::is_about(character)) {
-        Some(feet) => Ok(feet + Vec3::Y * PlayerType::EYES),
+        Some(feet) => Ok(feet + Vec3::Y * PlayerType::EYE_HEIGHT),
         None if is_dead(character) => refuse(Code::Forbidden, "the dead can do nothing"),
         None => refuse(Code::Conflict, "the character is not among the blocks"),
     }

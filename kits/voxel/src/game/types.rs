@@ -33,7 +33,7 @@ pub(crate) fn types(declaration: &Declaration) -> Vec<TypeDeclaration> {
             .with("speed-flight", player.flight)
             .with("gravity", world.gravity)
             // The core measures from the feet.
-            .with("reach", player.reach + PlayerType::EYES + super::REACH_SLACK_M)
+            .with("reach", player.reach + PlayerType::EYE_HEIGHT + super::REACH_SLACK_M)
             .with("vis-dist", 2.0 * SEEN_M),
         // As a walker that never walks, it falls, floats and sleeps at far less cost than a rigid body.
         loose(ITEM)

@@ -68,7 +68,7 @@ impl Generator {
     /// Of the way in which it generates. A save pins it.
     pub const VERSION: u32 = 1;
 
-    /// For a declaration that has passed its [check](crate::Declaration::check).
+    /// For a declaration that has no [faults](crate::Declaration::faults).
     pub fn new(catalogue: Arc<Catalogue>, seed: u64) -> Self {
         let land = &catalogue.declaration().generation;
         let named = |name: &str| catalogue.block(name).unwrap_or(Block::UNKNOWN);

@@ -79,7 +79,7 @@ pub enum Happening {
 /// A message of the kit that no server sends. It has changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the server sent a damaged {0}")]
-pub struct Damaged(&'static str);
+pub struct DamagedMessage(&'static str);
 
 impl Default for Mirror {
     fn default() -> Self {
@@ -101,10 +101,12 @@ impl Default for Mirror {
 
 impl Mirror {
     /// Takes a kit's message from the server. Returns false for one that is not for it.
-    pub fn receive(&mut self, kit: &str, kind: &str, bytes: &[u8]) -> Result<bool, Damaged> {
+    pub fn receive(&mut self, kit: &str, kind: &str, bytes: &[u8]) -> Result<bool, DamagedMessage> {
         match event::Kind::read(kit, kind, bytes) {
             Some(event::Kind::Welcome(welcome)) => self.start(&welcome)?,
-            Some(event::Kind::Column(column)) => self.add(&column).ok_or(Damaged("column"))?,
+            Some(event::Kind::Column(column)) => {
+                self.add(&column).ok_or(DamagedMessage("column"))?
+            }
             Some(event::Kind::Edits(edits)) => self.edit(&edits),
             Some(event::Kind::Forget(forget)) => {
                 forget.columns.as_chunks().0.iter().for_each(|&at| self.forget(at));
@@ -174,10 +176,11 @@ impl Mirror {
         self.happenings.drain(..).collect()
     }
 
-    fn start(&mut self, welcome: &wire::Welcome) -> Result<(), Damaged> {
+    fn start(&mut self, welcome: &wire::Welcome) -> Result<(), DamagedMessage> {
         let declaration = serde_json::from_str::<Declaration>(&welcome.declaration).ok();
-        let declaration = declaration.filter(|it| it.check().iter().all(|it| it.is_warning));
-        let grid = Grid::new(Arc::new(Catalogue::new(declaration.ok_or(Damaged("declaration"))?)));
+        let declaration = declaration.filter(|it| it.faults().iter().all(|it| it.is_warning));
+        let grid =
+            Grid::new(Arc::new(Catalogue::new(declaration.ok_or(DamagedMessage("declaration"))?)));
         *self = Self { grid, is_welcomed: true, is_reset: true, ..Self::default() };
         Ok(())
     }

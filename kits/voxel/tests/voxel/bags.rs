@@ -1,6 +1,6 @@
 use demesne_domains::{Code, EntityId, NewEntity, Op, Random};
 use demesne_voxel::wire::intent::Kind as Intent;
-use demesne_voxel::wire::{Craft, Nothing, Shift, Toss};
+use demesne_voxel::wire::{Craft, Eat, Shift, Toss};
 use demesne_voxel::{Voxel, names};
 
 use crate::support::{Game, cell};
@@ -142,9 +142,9 @@ fn a_stack_that_an_admin_makes_gets_a_slot_and_food_heals_only_the_hurt() {
     let ada = game.ada;
     game.admin(Op::create(ada, NewEntity::of("item").with("item", "apple").with("amount", 2)))
         .unwrap();
-    assert!(game.refusal(Intent::Eat(Nothing {})).contains("not hungry"));
+    assert!(game.refusal(Intent::Eat(Eat {})).contains("not hungry"));
     game.admin(Op::set(ada, "health", 10)).unwrap();
-    game.send(Intent::Eat(Nothing {})).unwrap();
+    game.send(Intent::Eat(Eat {})).unwrap();
     assert_eq!((game.health(ada), game.carried("apple")), (14.0, 1));
 }
 

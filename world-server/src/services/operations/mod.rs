@@ -171,7 +171,8 @@ impl OperationsService for Operations {
         let (hosted, v1::TravelRequest { id, zone, pos }) = (zone_of(&request)?, request.get_ref());
         let (id, mut passage) = (EntityId(*id), Passage::to(zone));
         passage.pos = pos.map(wire::read_vec3);
-        let entry = self.audit.begin(&request, "send", json!({ "id": id.to_string(), "to": zone }));
+        let entry =
+            self.audit.begin(&request, "travel", json!({ "id": id.to_string(), "to": zone }));
         entry.around(hosted.zone.change(Input::Admin(Op::travel(id, passage)))).await?;
         Ok(Response::new(v1::TravelResponse {}))
     }
