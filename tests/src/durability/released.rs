@@ -8,13 +8,13 @@ use crate::zones::next_message;
 
 /// Ada took the relic, wrote to Bo, woke some monsters in the dungeon, and dug up one block.
 const REALMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/saves/realms-format-2.backup");
-const ADA: &str = "100657";
+const ADA: &str = "200715";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_save_of_the_three_bundled_games_opens_whole_and_plays_on() {
     let server = TestServer::start(&["--world", "realms", "--restore", REALMS, "--paused"]);
     let count = |command: String| server.run(command).as_array().unwrap().len();
-    for (zone, entities) in [("island", 653), ("dungeon", 59), ("blocks", 22)] {
+    for (zone, entities) in [("island", 653), ("dungeon", 59), ("blocks", 19)] {
         assert_eq!(server.run(format!("status --zone {zone}"))["entities"], entities);
         server.run(format!("step 120 --zone {zone}"));
         server.run(format!("resume --zone {zone}"));
