@@ -24,6 +24,7 @@ pub struct Op {
     /// For a player's op, the moment that its player was seeing, for [`Entity::pose_at`].
     ///
     /// [`Entity::pose_at`]: crate::Entity::pose_at
+    // Fields are stored by position, so only the last may be skipped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen_tick: Option<f64>,
 }
@@ -55,7 +56,7 @@ impl Message {
     }
 }
 
-/// What an [`Op`] does. Each has a constructor of its name on `Op`.
+/// What an [`Op`] does. All but those that the core sends have a constructor on `Op`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Verb {

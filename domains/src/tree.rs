@@ -57,7 +57,8 @@ pub(crate) struct Node {
     pub(crate) has_children: bool,
 }
 
-/// What changes as an entity walks. Its layout is part of the save format.
+/// What changes as an entity walks. Its layout is part of the save format, which holds fields by
+/// position: here and in `Gait`, only the last may be skipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Motion {
     pub(crate) pos: Option<Vec3>,

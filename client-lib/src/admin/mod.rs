@@ -234,7 +234,7 @@ impl Admin {
     pub async fn ground(&self, x: f32, z: f32, holder: Option<EntityId>) -> Result<Surface, Error> {
         let request = v1::GroundRequest { x, z, domain: holder.map(|id| id.0) };
         let ground = self.client().ground(request).await?.into_inner();
-        Ok(Surface { height: ground.height, normal: wire::read_vec3_or_zero(ground.normal) })
+        Ok(Surface::new(ground.height, wire::read_vec3_or_zero(ground.normal)))
     }
 
     /// Stops time. Commands still apply, at once.

@@ -73,7 +73,7 @@ impl Terrain {
             return None;
         }
         match self.form {
-            Form::Floor(height) => Some(Surface { height, normal: Vec3::Y }),
+            Form::Floor(height) => Some(Surface::new(height, Vec3::Y)),
             Form::Tiled(grid) => Some(self.tiles.get(&grid.tile_at(x, z))?.surface(x, z)),
         }
     }

@@ -43,7 +43,7 @@ macro_rules! pad {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(missing_docs, reason = "the names say it all")]
         #[non_exhaustive]
-pub enum Pad { $($name),* }
+        pub enum Pad { $($name),* }
 
         const PAD: &[Pad] = &[$(Pad::$name),*];
     };

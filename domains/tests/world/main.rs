@@ -22,6 +22,7 @@ mod properties;
 mod queries;
 mod random_worlds;
 mod reach_and_talk;
+mod released;
 mod reloading;
 mod restart;
 mod router;

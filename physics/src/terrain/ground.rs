@@ -19,6 +19,7 @@ pub enum Ground {
 
 /// The ground at one place.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Surface {
     /// Its y.
     pub height: f32,
@@ -27,6 +28,11 @@ pub struct Surface {
 }
 
 impl Surface {
+    /// The ground at `height`, with this unit normal.
+    pub fn new(height: f32, normal: Vec3) -> Self {
+        Self { height, normal }
+    }
+
     /// The angle from level, in radians.
     pub fn slope(&self) -> f32 {
         math::atan2(self.normal.xz().length(), self.normal.y)

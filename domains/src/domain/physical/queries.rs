@@ -35,7 +35,7 @@ impl<'w> Entity<'w> {
         let ground = scene.ground().surface(x, z);
         let top = scene.blocks().and_then(|it| it.floor(Vec3::new(x, MAX_COORDINATE, z)));
         let top = top.filter(|&top| top > ground.height);
-        Ok(top.map_or(ground, |height| Surface { height, normal: Vec3::Y }))
+        Ok(top.map_or(ground, |height| Surface::new(height, Vec3::Y)))
     }
 
     /// The terrain, as its modifiers have shaped it. `None` if the ground is a plain floor.
