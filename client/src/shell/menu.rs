@@ -196,7 +196,6 @@ impl Menu {
         field(ui, "World", TextEdit::singleline(world).hint_text("a bundled name, or a folder"));
         if !self.world_choices.is_empty() {
             ui.horizontal_wrapped(|ui| {
-                ui.add_space(90.0);
                 self.world_choices
                     .iter()
                     .for_each(|it| _ = ui.selectable_value(world, it.clone(), it));
