@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use demesne_client_lib::admin::{Filter, NewEntity, WorldStatus};
-use demesne_client_lib::{Admin, Code, Props};
+use demesne_client_lib::{Admin, Code, Connection, Props};
 use serde_json::json;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, raw_sql};
@@ -108,6 +108,8 @@ async fn check_outage(
     words: &str,
 ) {
     let (admin, mut ada) = (server.admin().await, server.join("Ada").await);
+    let connection = Connection::open(&server.url).await.unwrap();
+    let mut newcomer = connection.login_as_guest("Bo").await.unwrap();
     let mut acknowledged = vec![admin.create(NewEntity::of("thing")).await.unwrap().id];
     let trouble = async |admin: &Admin| admin.status().await.unwrap().store.trouble;
 
@@ -115,11 +117,14 @@ async fn check_outage(
     let caller = admin.clone();
     let caught = tokio::spawn(async move { caller.create(NewEntity::of("thing")).await });
     eventually(async || trouble(&admin).await.is_some_and(|it| it.contains(words))).await;
-    let refusals =
-        [admin.create(NewEntity::of("thing")).await.err(), ada.say("hello?").await.err()];
+    let refusals = [
+        admin.create(NewEntity::of("thing")).await.err(),
+        ada.say("hello?").await.err(),
+        newcomer.take_character("Bo").await.err(),
+    ];
     assert!(refusals.iter().all(|it| it.as_ref().unwrap().code() == Some(Code::Unavailable)));
     // The cause is for admins alone.
-    assert_eq!(refusals.map(|it| it.unwrap().to_string().contains(words)), [true, false]);
+    assert_eq!(refusals.map(|it| it.unwrap().to_string().contains(words)), [true, false, false]);
     assert!(stdout_of(&mut server.cli(&["status"])).contains("Changes are refused: cannot"));
     assert!(server.run("status")["store"]["trouble"].is_string() && server.log().contains(words));
 
