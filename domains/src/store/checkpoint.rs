@@ -37,7 +37,8 @@ pub(crate) struct Residue {
 }
 
 impl Checkpoint {
-    /// Takes bytes that [`as_bytes`](Self::as_bytes) gave. Restoring checks them.
+    /// Takes bytes that [`as_bytes`](Self::as_bytes) gave. Restoring checks all but the physics
+    /// engine's contacts, so store them with a checksum, as a recording does.
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
         Self(bytes)
     }
@@ -102,7 +103,9 @@ impl Residue {
         for (holder, bytes) in self.bodies {
             let bodies = Bodies::from_bytes(&bytes).map_err(|error| damage(error.to_string()))?;
             if !state.spaces.restore_bodies(&state.tree, holder, bodies) {
-                return Err(damage(format!("entity {holder} holds no rigid bodies")));
+                return Err(damage(format!(
+                    "entity {holder} does not hold the rigid bodies that are listed for it"
+                )));
             }
         }
         state.views.remembered = self.margin_sight;

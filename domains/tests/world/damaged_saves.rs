@@ -93,6 +93,27 @@ fn a_checkpoint_whose_block_of_ids_runs_backwards_is_refused() {
 }
 
 #[test]
+fn a_checkpoint_with_a_rigid_body_that_is_no_entity_is_refused() {
+    let mut world = World::new(rules(), 0x7000_0000..0x7100_0000).unwrap();
+    let cube = new("cube").with("mode", "free").with("mass", 5).at([0.0, 20.0, 0.0]);
+    let create = Input::Admin(Op::create(world.root().id(), cube));
+    let id = world.step([create]).outcomes.remove(0).unwrap().entity.unwrap().id();
+    let (whole, id) = (world.checkpoint().as_bytes().to_vec(), (id.0 as u32).to_be_bytes());
+    let places = Vec::from_iter((0..whole.len()).filter(|&at| whole[at..].starts_with(&id)));
+    let mut causes = String::new();
+    // Its id is changed at one place, or at all from there on.
+    for changed in (0..places.len()).flat_map(|from| [&places[from..=from], &places[from..]]) {
+        let mut bytes = whole.clone();
+        changed.iter().for_each(|at| bytes[at + 1] = 0x55);
+        match World::restore(rules(), &Checkpoint::from_bytes(bytes)) {
+            Ok(world) => exercise(world, &rules()),
+            Err(error) => causes += &error.to_string(),
+        }
+    }
+    assert!(causes.contains("two lists") && causes.contains("does not hold"), "{causes}");
+}
+
+#[test]
 fn a_place_that_no_world_holds_is_damage() {
     let (world, rules, cube) = furnished();
     for x in [f32::NAN, f32::INFINITY, 40_000.0, -1e30] {

@@ -27,6 +27,10 @@ impl Bodies {
         reader.set_max_depth(MAX_DEPTH);
         let (roster, vacated, simulation) = serde::Deserialize::deserialize(&mut reader)
             .map_err(|error| DamagedBodies(error.to_string()))?;
-        Ok(Self { roster, vacated, simulation, shapes: Shapes::default() })
+        let bodies = Self { roster, vacated, simulation, shapes: Shapes::default() };
+        match bodies.roster.awake_ids().eq(bodies.simulation.iter().flat_map(|it| it.ids())) {
+            true => Ok(bodies),
+            false => Err(DamagedBodies("its two lists of those that are awake differ".into())),
+        }
     }
 }

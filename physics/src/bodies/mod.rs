@@ -164,6 +164,11 @@ impl Bodies {
         }
     }
 
+    /// The ids of all bodies, in ascending order.
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.roster.ids()
+    }
+
     /// Whether there are no bodies.
     pub fn is_empty(&self) -> bool {
         self.roster.len() == 0

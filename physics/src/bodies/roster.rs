@@ -27,6 +27,14 @@ impl Roster {
         self.places.len()
     }
 
+    pub(super) fn ids(&self) -> impl Iterator<Item = u64> {
+        self.places.keys().copied()
+    }
+
+    pub(super) fn awake_ids(&self) -> impl Iterator<Item = u64> {
+        self.places.iter().filter(|it| matches!(it.1, Place::Awake)).map(|it| *it.0)
+    }
+
     pub(super) fn place(&self, id: u64) -> Option<&Place> {
         self.places.get(&id)
     }

@@ -37,6 +37,10 @@ impl Simulation {
         self.awake.is_empty()
     }
 
+    pub(super) fn ids(&self) -> impl Iterator<Item = u64> {
+        self.awake.keys().copied()
+    }
+
     pub(super) fn body(&self, id: u64) -> Option<&Body> {
         self.awake.get(&id).map(|awake| &awake.body)
     }

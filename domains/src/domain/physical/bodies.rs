@@ -89,10 +89,11 @@ impl Spaces {
         all
     }
 
-    /// Puts back what [`all_bodies`](Self::all_bodies) gave. False if no such domain has bodies.
+    /// Puts back what [`all_bodies`](Self::all_bodies) gave. False unless that domain has just
+    /// those bodies.
     pub(crate) fn restore_bodies(&mut self, tree: &Tree, holder: EntityId, bodies: Bodies) -> bool {
         let own = tree.slot_of(holder).and_then(|slot| self.bodies.get_mut(&slot));
-        own.map(|own| *own = bodies).is_some()
+        own.filter(|own| own.ids().eq(bodies.ids())).map(|own| *own = bodies).is_some()
     }
 }
 
