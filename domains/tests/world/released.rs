@@ -5,7 +5,7 @@
 use demesne_domains::*;
 use serde_bytes::ByteBuf;
 
-use crate::support::{builder, json, map, new};
+use crate::support::{Rows, builder, json, map, new};
 
 /// The rows of [`busy`], as MessagePack.
 const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.rows");
@@ -105,7 +105,7 @@ fn camp() -> Input {
 fn busy() -> Harness {
     let mut world = Harness::new(rules());
     world.input(Input::Zones(Zones::new("west", ["west", "east"]).into())).unwrap();
-    let [ada, bo] = ["Ada", "Bo"].map(|name| world.join(name).unwrap());
+    let [ada, bo, cy] = ["Ada", "Bo", "Cy"].map(|name| world.join(name).unwrap());
     let (root, tree) = (world.root().id(), world.create(new("tree").at([1.0, 0.0, 0.0])).unwrap());
     let leaf = world.create(new("cube").at([0.0, 1.0, 5.0])).unwrap();
     let haste = json(r#"{"haste": {"seconds": 1}}"#);
@@ -122,21 +122,16 @@ fn busy() -> Harness {
         Op::hit(root, Value::Null),
         Op::set(root, "loud", true),
         Op::delete(leaf),
+        Op::delete(cy),
         Op::create(root, new("cube").at([5.0, 1.0, 0.0])),
     ];
     assert!(world.step(last.map(Input::Admin)).outcomes.iter().all(Result::is_ok));
     world
 }
 
-fn rows_of(world: &World) -> Vec<(ByteBuf, ByteBuf)> {
-    world.save().rows().filter_map(|row| Some((row.key.into(), row.value?.into()))).collect()
-}
-
 /// Its letters, and the ops and perceptions of its next two seconds.
-fn future_of(rows: Vec<(ByteBuf, ByteBuf)>) -> (Vec<Letter>, Vec<Op>, Vec<Delivery>) {
-    let mut save = Save::default();
-    rows.iter().for_each(|(key, value)| save.add_row(key, value).unwrap());
-    let mut world = World::open(rules(), save).unwrap();
+fn future_of(rows: &Rows) -> (Vec<Letter>, Vec<Op>, Vec<Delivery>) {
+    let mut world = rows.open(&rules().into()).unwrap();
     world.trace_ops(true);
     let letters = world.outbox(0).map(Result::unwrap).collect();
     let outputs = Vec::from_iter((0..60).map(|_| world.step([])));
@@ -149,11 +144,14 @@ fn future_of(rows: Vec<(ByteBuf, ByteBuf)>) -> (Vec<Letter>, Vec<Op>, Vec<Delive
 #[test]
 fn all_that_waited_in_a_save_of_format_1_happens_as_it_does_in_a_new_one() {
     let world = busy();
-    let future = future_of(rmp_serde::from_slice(FORMAT_1).unwrap());
-    assert_eq!(future, future_of(rows_of(&world)));
+    let rows: Vec<(ByteBuf, ByteBuf)> = rmp_serde::from_slice(FORMAT_1).unwrap();
+    let future =
+        future_of(&Rows(rows.into_iter().map(|it| (it.0.into_vec(), it.1.into_vec())).collect()));
+    assert_eq!(future, future_of(&Rows::of(&world)));
 
     let (letters, ops, deliveries) = future;
     assert_eq!(letters.iter().filter(|it| it.to.as_deref() == Some("east")).count(), 2);
+    assert!(letters.iter().any(|it| it.to.is_none()), "there is no news of Cy's end");
     for op in verbs(world.root().id(), world.online()[0]) {
         assert!(ops.contains(&op), "{op:?}");
     }
